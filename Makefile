@@ -1,0 +1,71 @@
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS ?= -X main.version=$(VERSION)
+GROUPS ?= core installer gittrack cleanup
+PACKAGES ?= ./...
+FILTER ?= .
+SCALE ?= 1
+
+# Name a program of your own here, and the pinned one is not built.
+CONTROLLER_GEN ?= bin/controller-gen
+GOLANGCI_LINT ?= bin/golangci-lint
+
+.PHONY: help build generate test bench up down verify lint programs
+
+help: ## List the targets.
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: | need-go ## Build bin/manager and bin/kubectl-tenure.
+	@hack/step.sh "Building cmd/" go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+generate: $(CONTROLLER_GEN) ## Write deep copies, CRDs, roles and webhook configurations (GROUPS).
+	@hack/generate.sh $(CONTROLLER_GEN) $(GROUPS)
+
+test: export CGO_ENABLED := 1
+test: programs | need-cc need-git ## Run the unit and integration tests with the race detector (PACKAGES, FILTER).
+	@hack/step.sh "Building the manager with the race detector" go build -race -o bin/manager-race ./cmd/manager
+	@TENURE_MANAGER=$(CURDIR)/bin/manager-race hack/step.sh "Testing" go test -race -timeout 20m -run '$(FILTER)' $(PACKAGES)
+
+bench: programs build ## Time the operator against a bare client (SCALE, FILTER).
+	@TENURE_MANAGER=$(CURDIR)/bin/manager go test -tags bench -count 1 -timeout 60m -v -run '$(FILTER)' ./test/bench -scale $(SCALE)
+
+up: programs build bin/sandbox ## Start the sandbox in the background.
+	@TENURE_MANAGER=$(CURDIR)/bin/manager bin/sandbox up
+
+down: bin/sandbox ## Stop the sandbox and wipe it.
+	@bin/sandbox down
+
+verify: lint bin/shellcheck ## Check generated files, modules, Go code and shell scripts.
+	@hack/step.sh "Checking generated files" hack/drift.sh $(MAKE) generate
+	@for module in . hack/tools/*; do go -C $$module mod tidy -diff; done
+	@git ls-files -z '*.sh' .ci/run | xargs -0 bin/shellcheck --external-sources
+
+lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint (PACKAGES).
+	@hack/step.sh "Running go vet" go vet -tags bench,e2e $(PACKAGES)
+	@hack/step.sh "Running golangci-lint" $(GOLANGCI_LINT) run $(PACKAGES)
+
+programs: | need-go ## Put etcd, the Kubernetes programs and Helm in bin/.
+	@hack/programs.sh kubernetes helm
+
+bin/shellcheck:
+	@hack/programs.sh shellcheck
+
+bin/controller-gen: go.mod | need-go
+	@hack/step.sh "Building controller-gen" go build -o $@ tool && touch $@
+
+bin/%: hack/tools/%/go.mod | need-go
+	@CGO_ENABLED=0 hack/step.sh "Building $*" go -C $(<D) build -o $(CURDIR)/$@ tool && touch $@
+
+bin/sandbox: $(wildcard test/sandbox/*.go test/sandbox/cmd/*.go) go.mod | need-go
+	@hack/step.sh "Building the sandbox" go build -o $@ ./test/sandbox/cmd && touch $@
+
+need-%:
+	@command -v $* >/dev/null || { echo "This target needs '$*' on the PATH: install it and try again." >&2; exit 1; }
+
+-include hack/release.mk
