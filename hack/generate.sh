@@ -34,8 +34,9 @@ label() {
   local file
   for file in "$@"; do
     [[ -f $file ]] || continue
-    edit "$file" -e '/^metadata:$/a\
-\  labels:\
+    grep -qx '  labels:' "$file" || edit "$file" -e '/^metadata:$/a\
+\  labels:'
+    edit "$file" -e '/^  labels:$/a\
 \    tenure.dev/installation: "true"'
   done
 }

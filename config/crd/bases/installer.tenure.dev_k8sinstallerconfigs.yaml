@@ -2,11 +2,10 @@
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
-  labels:
-    tenure.dev/installation: "true"
   annotations:
     controller-gen.kubebuilder.io/version: v0.23.0
   labels:
+    tenure.dev/installation: "true"
     cluster.x-k8s.io/v1beta1: v1alpha1
     clusterctl.cluster.x-k8s.io: ""
   name: k8sinstallerconfigs.installer.tenure.dev
