@@ -1,0 +1,96 @@
+package deletion
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/tenure-operator/tenure/apis/shared"
+	"github.com/tenure-operator/tenure/internal/objects"
+	"github.com/tenure-operator/tenure/internal/ownership"
+)
+
+// fewObjects is the smallest deletion that is held for taking more than half.
+const fewObjects = 5
+
+const (
+	takesEverything = "it would take everything that is managed here"
+	takesMost       = "it would take more than half of what is managed here"
+)
+
+// cascading lists the kinds that delete what they manage when they are deleted.
+var cascading = map[schema.GroupKind]bool{
+	{Group: "installer.tenure.dev", Kind: "Distribution"}:         true,
+	{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}: true,
+	{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}:        true,
+	{Group: "argoproj.io", Kind: "Application"}:                   true,
+	{Group: "argoproj.io", Kind: "ApplicationSet"}:                true,
+	{Group: "cluster.x-k8s.io", Kind: "Cluster"}:                  true,
+}
+
+// Removal is an owner's wish to delete some of its own objects.
+type Removal struct {
+	// Doomed is what Screen let through.
+	Doomed []*objects.Metadata
+	// Owned counts the owner's objects, the doomed among them, before this pass adds any.
+	Owned int
+	// MaxDeletions replaces the rules about taking everything and taking most.
+	MaxDeletions *intstr.IntOrString
+	// Standing is the hold in the owner's status.
+	Standing *shared.Hold
+}
+
+// Propose says whether a prune or a withdrawal looks like a mistake.
+func (r *Run) Propose(ctx context.Context, removal Removal) Proposal {
+	reason := removal.tooMany()
+	for i := 0; reason == "" && i < len(removal.Doomed); i++ {
+		reason = r.Weighty(ctx, removal.Doomed[i])
+	}
+	return Proposal{Doomed: removal.Doomed, Reason: reason, Scope: ExactSet}
+}
+
+func (m Removal) tooMany() string {
+	doomed := len(m.Doomed)
+	switch {
+	case doomed == 0:
+		return ""
+	case m.MaxDeletions != nil:
+		if limit, err := intstr.GetScaledValueFromIntOrPercent(m.MaxDeletions, m.Owned, false); err != nil || doomed > limit {
+			return "it would take more than maxDeletions, which is " + m.MaxDeletions.String()
+		}
+		return ""
+	case doomed >= m.Owned:
+		return takesEverything
+	case doomed >= fewObjects && 2*doomed > m.Owned:
+		return takesMost
+	case m.Standing != nil && (m.Standing.Reason == takesEverything || m.Standing.Reason == takesMost) && 2*doomed > int(m.Standing.Count):
+		// Objects that were applied during the hold do not make the same deletion any smaller.
+		return m.Standing.Reason
+	}
+	return ""
+}
+
+// Weighty says why deleting even this one object needs approval, or returns "".
+func (r *Run) Weighty(ctx context.Context, obj *objects.Metadata) string {
+	switch ref := shared.RefTo(obj); {
+	case ownership.DataBearing(ref.GroupKind()):
+		return fmt.Sprintf("it would take %s, which holds data", ref)
+	case cascading[ref.GroupKind()], ownership.IsTrack(ref) && r.trackMayCascade(ctx, obj):
+		return fmt.Sprintf("it would take %s, and with it all that it manages", ref)
+	}
+	return ""
+}
+
+func (r *Run) trackMayCascade(ctx context.Context, obj *objects.Metadata) bool {
+	track, err := objects.Get(ctx, r.gate.Inspector, obj)
+	if err != nil {
+		return true
+	}
+	// A track that has just been switched to Annotation mode may not have removed its owner references yet.
+	mode, _, _ := unstructured.NestedString(track.Object, "spec", "ownershipMode")
+	observed, _, _ := unstructured.NestedInt64(track.Object, "status", "observedGeneration")
+	return mode != "Annotation" || observed != track.GetGeneration()
+}

@@ -1,0 +1,62 @@
+package ownership
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tenure-operator/tenure/apis/shared"
+	"github.com/tenure-operator/tenure/internal/objects"
+)
+
+const ownerVersion = "v1alpha1"
+
+// IsTrack reports whether ref names a GitTrack or a ClusterGitTrack.
+func IsTrack(ref shared.ObjectRef) bool {
+	return ref.Group == "gittrack.tenure.dev"
+}
+
+// Restores reports whether owner makes its objects again when they are deleted.
+func Restores(owner shared.ObjectRef) bool {
+	return IsTrack(owner) || owner.Kind == "Distribution" || owner.Kind == "K8sInstallerConfig"
+}
+
+// Owners tells living owners from vanished ones. It asks once about each, so it is made anew for every pass.
+type Owners struct {
+	reader client.Reader
+
+	mu      sync.Mutex
+	answers map[shared.ObjectRef]func() (bool, error)
+}
+
+// NewOwners returns an Owners. The reader must have no cache: a stale "not found" would give objects away.
+func NewOwners(reader client.Reader) *Owners {
+	return &Owners{reader: reader, answers: map[shared.ObjectRef]func() (bool, error){}}
+}
+
+// Alive reports whether owner exists.
+func (o *Owners) Alive(ctx context.Context, owner shared.ObjectRef) (bool, error) {
+	o.mu.Lock()
+	answer, asked := o.answers[owner]
+	if !asked {
+		answer = sync.OnceValues(func() (bool, error) { return o.exists(ctx, owner) })
+		o.answers[owner] = answer
+	}
+	o.mu.Unlock()
+	return answer()
+}
+
+func (o *Owners) exists(ctx context.Context, owner shared.ObjectRef) (bool, error) {
+	address := objects.Named(owner.GroupKind().WithVersion(ownerVersion), owner.Namespace, owner.Name)
+	switch _, err := objects.GetMetadata(ctx, o.reader, address); {
+	case apierrors.IsNotFound(err), meta.IsNoMatchError(err):
+		return false, nil
+	case err != nil:
+		return false, fmt.Errorf("checking whether its owner still exists: %w", err)
+	}
+	return true, nil
+}
