@@ -1,0 +1,95 @@
+package apply
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/tenure-operator/tenure/apis/shared"
+	"github.com/tenure-operator/tenure/internal/objects"
+	"github.com/tenure-operator/tenure/internal/ownership"
+)
+
+// fixMarks mends the owner marks and the owner reference without touching the body.
+func (j *job) fixMarks(ctx context.Context) error {
+	wanted := j.wantedReference()
+	if j.isMine(j.live) && hasOnlyReference(j.live, wanted) {
+		return nil
+	}
+	if j.progress == Unchanged {
+		j.progress = Updated
+	}
+	return j.edit(ctx, func(obj *objects.Metadata) { j.setMarks(obj, wanted) })
+}
+
+// SetReferences gives the owner's objects the owner reference that Options asks for, or takes it away. It
+// needs no manifests, so a change of mode also reaches objects that are held, or whose source cannot be read.
+// It returns what failed.
+func (s *Session) SetReferences(ctx context.Context, owned []*objects.Metadata) []shared.Finding {
+	wanted := func(obj *objects.Metadata) *metav1.OwnerReference {
+		if !ownership.Collectable(obj) {
+			return nil
+		}
+		return s.options.OwnerReference
+	}
+	settled := func(obj *objects.Metadata) bool {
+		return obj.DeletionTimestamp != nil || hasOnlyReference(obj, wanted(obj))
+	}
+	return s.each(ctx, slices.DeleteFunc(slices.Clone(owned), settled), func(_ int, obj *objects.Metadata) error {
+		return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+			if !s.isMine(obj) || settled(obj) {
+				return nil
+			}
+			edited, err := s.editMetadata(ctx, obj, func(edited *objects.Metadata) { s.setMarks(edited, wanted(obj)) })
+			if err == nil && !s.options.DryRun {
+				s.Owned.Record(edited)
+			}
+			if apierrors.IsConflict(err) {
+				var unread error
+				if obj, unread = objects.GetMetadata(ctx, s.options.Actor, obj); unread != nil {
+					return unread
+				}
+			}
+			return err
+		})
+	})
+}
+
+func (s *Session) isMine(obj *objects.Metadata) bool {
+	owner, owned := ownership.Of(obj)
+	return owned && owner == s.options.Owner
+}
+
+func (s *Session) setMarks(obj *objects.Metadata, reference *metav1.OwnerReference) {
+	ownership.Mark(obj, s.options.Owner)
+	obj.OwnerReferences = withoutOwnerReferences(obj.OwnerReferences)
+	if reference != nil {
+		obj.OwnerReferences = append(obj.OwnerReferences, *reference)
+	}
+}
+
+// hasOnlyReference reports whether obj's references to Tenure's owners are wanted alone, or none if it is nil.
+func hasOnlyReference(obj *objects.Metadata, wanted *metav1.OwnerReference) bool {
+	found := wanted == nil
+	for _, ref := range obj.OwnerReferences {
+		switch {
+		case wanted != nil && ref.UID == wanted.UID:
+			found = true
+		case refersToOwner(ref):
+			return false
+		}
+	}
+	return found
+}
+
+func withoutOwnerReferences(refs []metav1.OwnerReference) []metav1.OwnerReference {
+	return slices.DeleteFunc(slices.Clone(refs), refersToOwner)
+}
+
+func refersToOwner(ref metav1.OwnerReference) bool {
+	return ownership.IsTenureGroup(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).Group)
+}
