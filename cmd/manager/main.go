@@ -1,0 +1,49 @@
+// Command manager is the Tenure operator.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+	_ "time/tzdata" // The image has no files of its own.
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+func main() {
+	options := bindOptions(flag.CommandLine)
+	flag.Parse()
+	if options.showVersion {
+		fmt.Println("tenure", version)
+		return
+	}
+
+	// The usual zap set-up samples lines, and every deletion must have its own.
+	logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: options.logLevel}))
+	ctrl.SetLogger(logger)
+	klog.SetLogger(logger)
+
+	if err := run(ctrl.SetupSignalHandler(), options); err != nil {
+		logger.Error(err, "Tenure stopped")
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, options *options) error {
+	if err := options.validate(flag.Args()); err != nil {
+		return err
+	}
+	mgr, err := newManager(ctx, options)
+	if err != nil {
+		return err
+	}
+	ctrl.Log.Info("Starting Tenure", "version", version)
+	return mgr.Start(ctx)
+}
