@@ -41,8 +41,8 @@ label() {
   done
 }
 
-# A webhook that fails closed is called only for a new or changed spec. Every other edit, such as removing a
-# finalizer, must pass while the operator is down.
+# A webhook that fails closed is called only for a new or changed spec, or for a field that has slipped out
+# of it. Every other edit, such as removing a finalizer, must pass while the operator is down.
 finish_webhooks() {
   local group=$1 file=config/webhook/$1/manifests.yaml
   [[ -f $file ]] || return 0
@@ -52,7 +52,7 @@ finish_webhooks() {
     -e 's/^      namespace: system$/      namespace: tenure-system/' \
     -e '/^  failurePolicy: Fail$/a\
 \  matchConditions:\
-\  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec\
+\  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in ["apiVersion", "kind", "metadata", "spec", "status"]))\
 \    name: spec-changes'
   label "$file"
 }

@@ -55,8 +55,11 @@ type Resources struct {
 	// annotations must all be on the object. Keys and values are globs.
 	// +optional
 	// +nullable
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
 	// +kubebuilder:validation:MaxProperties=64
-	Annotations map[string]Glob `json:"annotations,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
 	// selector tests the object's labels.
 	// +optional
 	// +nullable
@@ -67,12 +70,6 @@ type Resources struct {
 	NamespaceSelector *Selector `json:"namespaceSelector,omitempty"`
 }
 
-// Glob is text in which "*" stands for any text, and "?" for one character.
-//
-// +nullable
-// +kubebuilder:validation:MaxLength=1024
-type Glob string
-
 // Selector is a label selector that allows globs in matchLabels.
 //
 // +kubebuilder:pruning:PreserveUnknownFields
@@ -81,8 +78,11 @@ type Selector struct {
 	// matchLabels must all be present. Keys and values are globs.
 	// +optional
 	// +nullable
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
 	// +kubebuilder:validation:MaxProperties=64
-	MatchLabels map[string]Glob `json:"matchLabels,omitempty"`
+	MatchLabels map[string]string `json:"matchLabels,omitempty"`
 	// matchExpressions must all hold.
 	// +optional
 	// +nullable

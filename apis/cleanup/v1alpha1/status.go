@@ -25,6 +25,16 @@ const (
 	ReasonNotJudged = "NotJudged"
 )
 
+// Reasons of the events on an object with a TTL.
+const (
+	// ReasonExpiring gives notice, up to an hour ahead, that the object will be deleted.
+	ReasonExpiring = "Expiring"
+	// ReasonInvalidTTL means that the label cannot be obeyed, and is ignored.
+	ReasonInvalidTTL = "InvalidTTL"
+	// ReasonNotDeleted means that the TTL has ended, but the object was spared or its deletion failed.
+	ReasonNotDeleted = "NotDeleted"
+)
+
 // Trigger is what started a run.
 // +kubebuilder:validation:Enum=Schedule;Request;Approval
 type Trigger string

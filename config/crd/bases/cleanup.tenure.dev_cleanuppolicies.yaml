@@ -125,16 +125,12 @@ spec:
                           description: resources describes the objects that pass.
                           properties:
                             annotations:
-                              additionalProperties:
-                                description: Glob is text in which "*" stands for
-                                  any text, and "?" for one character.
-                                maxLength: 1024
-                                type: string
                               description: annotations must all be on the object.
                                 Keys and values are globs.
                               maxProperties: 64
                               nullable: true
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             kinds:
                               description: kinds are spelt as for Kyverno ("Pod",
                                 "apps/v1/Deployment") or kubectl ("deploy", "jobs.batch").
@@ -198,16 +194,12 @@ spec:
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 matchLabels:
-                                  additionalProperties:
-                                    description: Glob is text in which "*" stands
-                                      for any text, and "?" for one character.
-                                    maxLength: 1024
-                                    type: string
                                   description: matchLabels must all be present. Keys
                                     and values are globs.
                                   maxProperties: 64
                                   nullable: true
                                   type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                               type: object
                               x-kubernetes-map-type: atomic
                               x-kubernetes-preserve-unknown-fields: true
@@ -263,16 +255,12 @@ spec:
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 matchLabels:
-                                  additionalProperties:
-                                    description: Glob is text in which "*" stands
-                                      for any text, and "?" for one character.
-                                    maxLength: 1024
-                                    type: string
                                   description: matchLabels must all be present. Keys
                                     and values are globs.
                                   maxProperties: 64
                                   nullable: true
                                   type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                               type: object
                               x-kubernetes-map-type: atomic
                               x-kubernetes-preserve-unknown-fields: true
@@ -294,16 +282,12 @@ spec:
                           description: resources describes the objects that pass.
                           properties:
                             annotations:
-                              additionalProperties:
-                                description: Glob is text in which "*" stands for
-                                  any text, and "?" for one character.
-                                maxLength: 1024
-                                type: string
                               description: annotations must all be on the object.
                                 Keys and values are globs.
                               maxProperties: 64
                               nullable: true
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             kinds:
                               description: kinds are spelt as for Kyverno ("Pod",
                                 "apps/v1/Deployment") or kubectl ("deploy", "jobs.batch").
@@ -367,16 +351,12 @@ spec:
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 matchLabels:
-                                  additionalProperties:
-                                    description: Glob is text in which "*" stands
-                                      for any text, and "?" for one character.
-                                    maxLength: 1024
-                                    type: string
                                   description: matchLabels must all be present. Keys
                                     and values are globs.
                                   maxProperties: 64
                                   nullable: true
                                   type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                               type: object
                               x-kubernetes-map-type: atomic
                               x-kubernetes-preserve-unknown-fields: true
@@ -432,16 +412,12 @@ spec:
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 matchLabels:
-                                  additionalProperties:
-                                    description: Glob is text in which "*" stands
-                                      for any text, and "?" for one character.
-                                    maxLength: 1024
-                                    type: string
                                   description: matchLabels must all be present. Keys
                                     and values are globs.
                                   maxProperties: 64
                                   nullable: true
                                   type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                               type: object
                               x-kubernetes-map-type: atomic
                               x-kubernetes-preserve-unknown-fields: true
@@ -468,16 +444,12 @@ spec:
                           description: resources describes the objects that pass.
                           properties:
                             annotations:
-                              additionalProperties:
-                                description: Glob is text in which "*" stands for
-                                  any text, and "?" for one character.
-                                maxLength: 1024
-                                type: string
                               description: annotations must all be on the object.
                                 Keys and values are globs.
                               maxProperties: 64
                               nullable: true
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             kinds:
                               description: kinds are spelt as for Kyverno ("Pod",
                                 "apps/v1/Deployment") or kubectl ("deploy", "jobs.batch").
@@ -541,16 +513,12 @@ spec:
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 matchLabels:
-                                  additionalProperties:
-                                    description: Glob is text in which "*" stands
-                                      for any text, and "?" for one character.
-                                    maxLength: 1024
-                                    type: string
                                   description: matchLabels must all be present. Keys
                                     and values are globs.
                                   maxProperties: 64
                                   nullable: true
                                   type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                               type: object
                               x-kubernetes-map-type: atomic
                               x-kubernetes-preserve-unknown-fields: true
@@ -606,16 +574,12 @@ spec:
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 matchLabels:
-                                  additionalProperties:
-                                    description: Glob is text in which "*" stands
-                                      for any text, and "?" for one character.
-                                    maxLength: 1024
-                                    type: string
                                   description: matchLabels must all be present. Keys
                                     and values are globs.
                                   maxProperties: 64
                                   nullable: true
                                   type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                               type: object
                               x-kubernetes-map-type: atomic
                               x-kubernetes-preserve-unknown-fields: true
@@ -637,16 +601,12 @@ spec:
                           description: resources describes the objects that pass.
                           properties:
                             annotations:
-                              additionalProperties:
-                                description: Glob is text in which "*" stands for
-                                  any text, and "?" for one character.
-                                maxLength: 1024
-                                type: string
                               description: annotations must all be on the object.
                                 Keys and values are globs.
                               maxProperties: 64
                               nullable: true
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             kinds:
                               description: kinds are spelt as for Kyverno ("Pod",
                                 "apps/v1/Deployment") or kubectl ("deploy", "jobs.batch").
@@ -710,16 +670,12 @@ spec:
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 matchLabels:
-                                  additionalProperties:
-                                    description: Glob is text in which "*" stands
-                                      for any text, and "?" for one character.
-                                    maxLength: 1024
-                                    type: string
                                   description: matchLabels must all be present. Keys
                                     and values are globs.
                                   maxProperties: 64
                                   nullable: true
                                   type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                               type: object
                               x-kubernetes-map-type: atomic
                               x-kubernetes-preserve-unknown-fields: true
@@ -775,16 +731,12 @@ spec:
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 matchLabels:
-                                  additionalProperties:
-                                    description: Glob is text in which "*" stands
-                                      for any text, and "?" for one character.
-                                    maxLength: 1024
-                                    type: string
                                   description: matchLabels must all be present. Keys
                                     and values are globs.
                                   maxProperties: 64
                                   nullable: true
                                   type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                               type: object
                               x-kubernetes-map-type: atomic
                               x-kubernetes-preserve-unknown-fields: true
