@@ -15,7 +15,7 @@ webhooks:
       path: /mutate-cleanuppolicy
   failurePolicy: Fail
   matchConditions:
-  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in oldObject))
+  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in ["apiVersion", "kind", "metadata", "spec", "status"]))
     name: spec-changes
   name: cleanuppolicies.cleanup.tenure.dev
   rules:
@@ -38,7 +38,7 @@ webhooks:
       path: /mutate-clustercleanuppolicy
   failurePolicy: Fail
   matchConditions:
-  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in oldObject))
+  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in ["apiVersion", "kind", "metadata", "spec", "status"]))
     name: spec-changes
   name: clustercleanuppolicies.cleanup.tenure.dev
   rules:
@@ -69,7 +69,7 @@ webhooks:
       path: /validate-cleanuppolicy
   failurePolicy: Fail
   matchConditions:
-  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in oldObject))
+  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in ["apiVersion", "kind", "metadata", "spec", "status"]))
     name: spec-changes
   name: cleanuppolicies.cleanup.tenure.dev
   rules:
@@ -92,7 +92,7 @@ webhooks:
       path: /validate-clustercleanuppolicy
   failurePolicy: Fail
   matchConditions:
-  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in oldObject))
+  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in ["apiVersion", "kind", "metadata", "spec", "status"]))
     name: spec-changes
   name: clustercleanuppolicies.cleanup.tenure.dev
   rules:
