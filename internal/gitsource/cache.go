@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,7 +21,7 @@ type Request struct {
 	NotBefore time.Time
 
 	// Patience, if set, stops the wait once the fetch has run this long, whoever started it. The fetch goes
-	// on, so a slow server ties up no worker.
+	// on, so a slow server ties up no worker. It needs a MaxAge, or the next request would start over.
 	Patience time.Duration
 	// Done is called when a fetch ends that this request stopped waiting for. It must not block.
 	Done func()
@@ -37,9 +38,10 @@ type Options struct {
 // Cache shares fetches between all who read the same repository with the same credentials. Repositories
 // never wait for each other.
 type Cache struct {
-	ctx     context.Context // Fetches outlive the requests that start them.
-	limits  Limits
-	keepFor time.Duration
+	ctx      context.Context // Fetches outlive the requests that start them.
+	limits   Limits
+	keepFor  time.Duration
+	diskUsed *atomic.Int64
 
 	// mu guards the repositories and their followers, and is never held during I/O.
 	mu           sync.Mutex
@@ -64,6 +66,7 @@ func NewCache(ctx context.Context, options Options) *Cache {
 		ctx:          ctx,
 		limits:       options.Limits.withDefaults(),
 		keepFor:      cmp.Or(options.KeepFor, 10*time.Minute),
+		diskUsed:     new(atomic.Int64),
 		repositories: map[repositoryKey]*repository{},
 	}
 }
@@ -108,7 +111,7 @@ func (c *Cache) follow(request Request, now time.Time) (*repository, *follower) 
 	if repo == nil {
 		repo = &repository{
 			turn:      make(chan struct{}, 1),
-			remote:    remote{address: key.address, credentials: key.credentials, limits: c.limits},
+			remote:    remote{address: key.address, credentials: key.credentials, limits: c.limits, diskUsed: c.diskUsed},
 			followers: map[reference]*follower{},
 		}
 		c.repositories[key] = repo

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 )
@@ -58,10 +59,14 @@ func (t *httpTransport) checkRedirect(next *http.Request, via []*http.Request) e
 		return http.ErrUseLastResponse
 	case last.Scheme == "https" && next.URL.Scheme != "https":
 		return errorf(Auth, "%s redirects from HTTPS to plain HTTP, which is refused", t.address.host)
-	case next.URL.User != nil, t.authorization != "" && !strings.EqualFold(next.URL.Host, first.Host):
+	case next.URL.User != nil, t.authorization != "" && !sameServer(next.URL, first):
 		return errorf(Auth, "%s redirects to another server, and credentials never follow; check them, or use the new address", t.address.host)
 	}
 	return nil
+}
+
+func sameServer(a, b *url.URL) bool {
+	return strings.EqualFold(strings.TrimSuffix(a.Host, ":443"), strings.TrimSuffix(b.Host, ":443"))
 }
 
 func (t *httpTransport) open(ctx context.Context) (session, error) {
@@ -77,8 +82,8 @@ func (t *httpTransport) open(ctx context.Context) (session, error) {
 	return &httpSession{transport: t, base: base, body: reply.Body}, nil
 }
 
-func (t *httpTransport) send(ctx context.Context, method, url string, body []byte) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+func (t *httpTransport) send(ctx context.Context, method, target string, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
 	if err != nil {
 		return nil, errAddressForm
 	}

@@ -9,12 +9,14 @@ import (
 
 const mebibyte = 1 << 20
 
-// Limits bound one fetch. A zero field takes its default.
+// Limits bound what fetching may cost. A zero field takes its default.
 type Limits struct {
 	// PackBytes bounds what the server sends. The default is 256 MiB.
 	PackBytes int64
 	// InflatedBytes bounds what that unpacks to, and so one repository's use of the disk. The default is 1 GiB.
 	InflatedBytes int64
+	// DiskBytes bounds the use of the disk by all repositories together. The default is 4 GiB.
+	DiskBytes int64
 	// Files bounds the files and folders of a commit. The default is 200,000.
 	Files int
 	// Time bounds listing and fetching together. The default is two minutes.
@@ -34,6 +36,7 @@ func (l Limits) withDefaults() Limits {
 	return Limits{
 		PackBytes:     cmp.Or(l.PackBytes, 256*mebibyte),
 		InflatedBytes: cmp.Or(l.InflatedBytes, 1024*mebibyte),
+		DiskBytes:     cmp.Or(l.DiskBytes, 4096*mebibyte),
 		Files:         cmp.Or(l.Files, 200_000),
 		Time:          cmp.Or(l.Time, 2*time.Minute),
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -14,6 +15,7 @@ type remote struct {
 	address     Address
 	credentials Credentials
 	limits      Limits
+	diskUsed    *atomic.Int64
 
 	transport transport
 	// latest is the snapshot fetched last, of any reference. The next fetch asks only for what differs from it.
@@ -64,6 +66,9 @@ func (r *remote) fetch(ctx context.Context, c *contact, ref reference, to target
 	if _, pinned := ref.commit(); !pinned {
 		return nil, errorf(Transient, "the reference moved while it was being fetched")
 	}
+	if c.listed.supports("allow-reachable-sha1-in-want") {
+		return nil, err
+	}
 	// Plain git over SSH hands out only the tips of references, so the commit has to be found in their history.
 	snapshot, err = r.downloadAgain(ctx, packRequest{history: true}, to.commit)
 	if errors.Is(err, errIncomplete) {
@@ -96,12 +101,12 @@ func (r *remote) download(ctx context.Context, c *contact, request packRequest, 
 	if base != nil {
 		objects, request.have = base.store, base.commit
 	} else {
-		if objects, err = newStore(); err != nil {
+		if objects, err = newStore(r.diskUsed); err != nil {
 			return nil, err
 		}
 		defer func() {
 			if err != nil {
-				discardFile(objects.file)
+				objects.file.discard()
 			}
 		}()
 	}

@@ -2,9 +2,9 @@ package gitsource
 
 import (
 	"io"
-	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -14,7 +14,7 @@ import (
 //
 // Snapshots read it while one fetch at a time appends. The file goes when the last of them is collected.
 type store struct {
-	file *os.File
+	file *spool
 	// size is the end of the last whole pack, and firstSize that of the first.
 	size, firstSize int64
 
@@ -28,22 +28,14 @@ type object struct {
 	kind         plumbing.ObjectType
 }
 
-func newStore() (*store, error) {
-	file, err := os.CreateTemp("", "tenure-git-")
+func newStore(diskUsed *atomic.Int64) (*store, error) {
+	file, err := newSpool(diskUsed)
 	if err != nil {
 		return nil, err
 	}
-	// With no name, not even a crash leaves it behind. Windows refuses, and removes it on cleanup.
-	_ = os.Remove(file.Name())
 	s := &store{file: file}
-	runtime.AddCleanup(s, discardFile, file)
+	runtime.AddCleanup(s, (*spool).discard, file)
 	return s, nil
-}
-
-func discardFile(file *os.File) {
-	if file.Close() == nil {
-		_ = os.Remove(file.Name())
-	}
 }
 
 // worn reports that so much has been appended that a new store would be much smaller.

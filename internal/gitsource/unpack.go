@@ -25,7 +25,7 @@ func (s *store) unpack(ctx context.Context, pack io.Reader, limits Limits) error
 		err = u.resolveDeltas(ctx)
 	}
 	if err != nil {
-		_ = s.file.Truncate(s.size)
+		s.file.truncate(s.size)
 		return err
 	}
 	s.mu.Lock()
@@ -106,6 +106,9 @@ func (u *unpacker) scan(pack *packfile.Scanner) error {
 func (u *unpacker) write(kind plumbing.ObjectType, size int64, to io.Writer, content func(io.Writer) (int64, error)) (object, error) {
 	if size < 0 || size > u.limits.InflatedBytes-u.end {
 		return object{}, tooLarge("the unpacked repository", u.limits.InflatedBytes)
+	}
+	if u.store.file.account(u.end+size) > u.limits.DiskBytes {
+		return object{}, tooLarge("the sum of all tracked repositories", u.limits.DiskBytes)
 	}
 	written, err := content(to)
 	if err == nil && written != size {
