@@ -11,8 +11,6 @@ import (
 // are unique, sorted strings. Its budget is for a whole file.
 type expander struct {
 	budget int
-	// lenient checks only size and nesting, for files that kustomize will interpret.
-	lenient bool
 }
 
 func newExpander(fileSize int) *expander {
@@ -37,14 +35,18 @@ func (e *expander) expand(node *yaml.Node, depth int) *Failure {
 		line := node.Line
 		*node = *node.Alias
 		node.Line, node.Content = line, slices.Clone(node.Content)
-		return e.expand(node, depth)
+		failure := e.expand(node, depth)
+		if failure != nil {
+			failure.Line = line
+		}
+		return failure
 	}
 	for _, child := range node.Content {
 		if failure := e.expand(child, depth+1); failure != nil {
 			return failure
 		}
 	}
-	if node.Kind == yaml.MappingNode && !e.lenient {
+	if node.Kind == yaml.MappingNode {
 		return settleKeys(node)
 	}
 	return nil

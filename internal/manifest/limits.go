@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
-	"time"
 )
 
 const mebibyte = 1 << 20
@@ -29,7 +28,6 @@ const (
 
 	maxKustomizeFiles = 10_000
 	maxKustomizeBytes = 32 * mebibyte
-	maxKustomizeTime  = 2 * time.Minute
 )
 
 var (

@@ -25,6 +25,9 @@ func (c *collector) object(node *yaml.Node, implied typeMeta) *Failure {
 	if failure != nil {
 		return failure
 	}
+	if meta.kind == "Kustomization" && strings.HasPrefix(meta.apiVersion, "kustomize.config.k8s.io/") {
+		return failureAt(node.Line, "kustomize does not read a kustomization under this name; rename it to kustomization.yaml, or exclude it")
+	}
 	if reason := toolConfiguration(node, meta); reason != "" {
 		c.skipped = reason
 		return nil

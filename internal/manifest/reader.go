@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"runtime"
@@ -11,6 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
+
+	"github.com/tenure-operator/tenure/internal/kustomize"
 )
 
 // Reader reads one folder commit after commit, and parses only what changed since the read before.
@@ -41,7 +42,7 @@ func ReadDir(ctx context.Context, dir string, options Options) (*Result, error) 
 }
 
 // Read returns what fsys, the root of a repository, declares. A bad file is a Failure in the result. An
-// error means that nothing is known: it wraps ErrSubPath or ErrLimit, names a bad glob, or is that of ctx.
+// error means that nothing is known: ErrSubPath and ErrLimit last until the commit or the options change.
 func (r *Reader) Read(ctx context.Context, fsys fs.FS, options Options) (*Result, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -115,6 +116,8 @@ func (r *Reader) parseFile(ctx context.Context, fsys fs.FS, f file) (found *cont
 }
 
 func (r *Reader) buildKustomizations(ctx context.Context, fsys fs.FS, units []unit, total *tally) error {
+	var worker kustomize.Worker
+	defer worker.Close()
 	builds := map[string]*build{}
 	for i, u := range units {
 		if !u.isKustomization {
@@ -123,8 +126,8 @@ func (r *Reader) buildKustomizations(ctx context.Context, fsys fs.FS, units []un
 		built := r.builds[u.path]
 		if built == nil || !built.isCurrent(fsys) {
 			var err error
-			if built, err = kustomize(ctx, fsys, u.path); err != nil {
-				return fmt.Errorf("%s: %w", u.path, err)
+			if built, err = buildKustomization(ctx, &worker, fsys, u.path); err != nil {
+				return err
 			}
 		}
 		builds[u.path], units[i].content = built, built.content

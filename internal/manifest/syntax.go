@@ -6,9 +6,7 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -57,8 +55,6 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-var yamlError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-
 func yamlDocuments(input *meter) func() (*yaml.Node, *Failure) {
 	text, decoder := input.rest, yaml.NewDecoder(input)
 	return func() (*yaml.Node, *Failure) {
@@ -70,17 +66,7 @@ func yamlDocuments(input *meter) func() (*yaml.Node, *Failure) {
 		case errors.Is(err, io.EOF):
 			return nil, nil
 		}
-		parts := yamlError.FindStringSubmatch(err.Error())
-		if parts == nil {
-			return nil, failureAt(0, "invalid YAML")
-		}
-		// The "anchor" is often an unquoted password, so it is not repeated.
-		if anchor, found := strings.CutPrefix(parts[2], "unknown anchor '"); found {
-			line := lineOf(text, "*"+strings.TrimSuffix(anchor, "' referenced"))
-			return nil, failureAt(line, "invalid YAML: an alias has no anchor; quote a value that starts with *")
-		}
-		line, _ := strconv.Atoi(parts[1])
-		return nil, failureAt(line, "invalid YAML: %s", parts[2])
+		return nil, yamlFailure(text, err)
 	}
 }
 
