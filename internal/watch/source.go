@@ -32,10 +32,13 @@ func (s *Set) Source(wake func(context.Context, *objects.Metadata) []reconcile.R
 
 // OwnerSource wakes the owner, if it is of the given kind, of each object that changes.
 func (s *Set) OwnerSource(kind schema.GroupKind) source.Source {
-	return s.Source(func(_ context.Context, obj *objects.Metadata) []reconcile.Request {
-		if owner, owned := ownership.Claimant(obj); owned && owner.GroupKind() == kind {
-			return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: owner.Namespace, Name: owner.Name}}}
-		}
-		return nil
-	})
+	return s.Source(func(_ context.Context, obj *objects.Metadata) []reconcile.Request { return OwnerOf(obj, kind) })
+}
+
+// OwnerOf returns the request that wakes obj's owner, if it has one of the given kind.
+func OwnerOf(obj *objects.Metadata, kind schema.GroupKind) []reconcile.Request {
+	if owner, owned := ownership.Claimant(obj); owned && owner.GroupKind() == kind {
+		return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: owner.Namespace, Name: owner.Name}}}
+	}
+	return nil
 }
