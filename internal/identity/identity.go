@@ -79,7 +79,12 @@ func (a *Actors) As(ctx context.Context, account Account) (Actor, error) {
 		return Actor{}, status.Retrying(shared.ReasonAccountNotFound,
 			"service account %s/%s does not exist: create it, or change spec.serviceAccountName", account.Namespace, account.Name)
 	}
+	return a.EvenIfGone(account)
+}
 
+// EvenIfGone returns an Actor with whatever bindings are left to account. It is for removing what a deleted
+// owner made, which must not depend on whether the owner or its account went first.
+func (a *Actors) EvenIfGone(account Account) (Actor, error) {
 	options := a.Options
 	options.HTTPClient = &http.Client{Transport: transport.NewImpersonatingRoundTripper(
 		transport.ImpersonationConfig{UserName: account.Username()}, a.Options.HTTPClient.Transport)}

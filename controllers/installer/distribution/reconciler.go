@@ -1,0 +1,120 @@
+// Package distribution reconciles Distributions.
+package distribution
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	installer "github.com/tenure-operator/tenure/apis/installer/v1alpha1"
+	"github.com/tenure-operator/tenure/apis/shared"
+	"github.com/tenure-operator/tenure/internal/apply"
+	"github.com/tenure-operator/tenure/internal/distribution"
+	"github.com/tenure-operator/tenure/internal/kinds"
+	"github.com/tenure-operator/tenure/internal/metrics"
+	"github.com/tenure-operator/tenure/internal/objects"
+	"github.com/tenure-operator/tenure/internal/pass"
+	"github.com/tenure-operator/tenure/internal/platform"
+	"github.com/tenure-operator/tenure/internal/status"
+)
+
+// +kubebuilder:rbac:groups=installer.tenure.dev,resources=distributions,verbs=patch
+// +kubebuilder:rbac:groups=installer.tenure.dev,resources=distributions/status,verbs=update
+
+const workers = 16
+
+type reconciler struct {
+	*platform.Platform
+
+	// distributions is the manager's cache.
+	distributions client.Reader
+	// memories holds a *memory for each distribution.
+	memories sync.Map
+}
+
+// Setup adds the controller to mgr.
+func Setup(mgr manager.Manager, services *platform.Platform) error {
+	r := &reconciler{Platform: services, distributions: mgr.GetClient()}
+	return errors.Join(
+		mgr.GetFieldIndexer().IndexField(context.Background(), &installer.Distribution{}, bySource, sourceKeys),
+		pass.Controller[*installer.Distribution]{
+			Kind:    &installer.Distribution{},
+			Workers: workers,
+			Work:    r.reconcile,
+			Forget:  r.forget,
+			Watch:   r.watch,
+		}.Register(mgr, services),
+	)
+}
+
+func (r *reconciler) reconcile(ctx context.Context, p *pass.Pass, d *installer.Distribution) (pass.Outcome, error) {
+	if d.DeletionTimestamp != nil {
+		return pass.Outcome{}, r.finalize(ctx, p, d)
+	}
+	if err := p.AddFinalizer(ctx); err != nil {
+		return pass.Outcome{}, err
+	}
+	if d.Spec.Suspend {
+		return pass.Outcome{}, status.Stalled(shared.ReasonSuspended, "copies are neither made, repaired nor withdrawn: remove spec.suspend to go on")
+	}
+	actor, err := r.Actors.For(ctx, d.Namespace, d.Spec.Account)
+	if err != nil {
+		return pass.Outcome{}, err
+	}
+	if err := r.startWatches(ctx, d); err != nil {
+		return pass.Outcome{}, err
+	}
+
+	began := r.Clock.Now()
+	plan := distribution.NewPlan(ctx, r.view(d, actor), d)
+	session := r.Applier.Begin(distribution.Options(d, actor))
+	mine := session.Mine()
+	report := newReport(plan)
+	report.applied(session.Apply(ctx, plan.Copies...))
+	if ctx.Err() != nil {
+		return pass.Outcome{}, context.Cause(ctx)
+	}
+	held := withdraw(ctx, p, d, session, mine, report)
+
+	if changes := report.changes(); changes != "" {
+		metrics.SyncDuration.WithLabelValues(p.Owner.Kind).Observe(r.Clock.Since(began).Seconds())
+		r.Events.Normal(d, installer.ReasonDistributed, changes)
+	}
+	p.EchoRun()
+	return report.conclude(&d.Status, held)
+}
+
+// withdraw removes the copies that are no longer wanted, or returns why that has to wait.
+func withdraw(ctx context.Context, p *pass.Pass, d *installer.Distribution, session *apply.Session, mine []*objects.Metadata, report *report) error {
+	if doubt := report.plan.Doubt; doubt != nil {
+		return doubt // A standing hold stays as it is.
+	}
+	proposal, stopped := report.plan.Withdrawal(ctx, session, mine)
+	report.withdrew(stopped)
+	if err := p.Release(ctx, &d.Status.Held, proposal); err != nil {
+		return err
+	}
+	report.withdrew(distribution.Withdraw(ctx, session, proposal.Doomed))
+	return nil
+}
+
+// startWatches comes before anything is read, so that no change falls between the two.
+func (r *reconciler) startWatches(ctx context.Context, d *installer.Distribution) error {
+	errs := []error{r.Everything.Ensure(ctx, kinds.Namespace.GroupKind())}
+	for _, source := range distribution.Sources(d) {
+		errs = append(errs, r.Everything.Ensure(ctx, source.GroupKind()))
+	}
+	// The spec does not say which kinds it has had copies of.
+	for _, kind := range distribution.CopyKinds {
+		errs = append(errs, r.Owned.Ensure(ctx, kind.GroupKind()))
+	}
+	return errors.Join(errs...)
+}
+
+func (r *reconciler) forget(owner shared.ObjectRef) {
+	r.memories.Delete(owner)
+	r.Applier.Forget(owner)
+}
