@@ -34,6 +34,12 @@ func Config(ctx context.Context, reader client.Reader, action *installer.AgentAc
 	return config.Spec, nil
 }
 
+// IsConfigNotFound reports whether an error from Config means that the named config does not exist.
+func IsConfigNotFound(err error) bool {
+	_, reason := status.Classify(err)
+	return reason == installer.ReasonConfigNotFound
+}
+
 // FirstRetention takes each TTL from the first of the choices that has it.
 func FirstRetention(choices ...installer.Retention) installer.Retention {
 	var first installer.Retention
@@ -42,4 +48,9 @@ func FirstRetention(choices ...installer.Retention) installer.Retention {
 		first.TTLSecondsAfterFailure = cmp.Or(first.TTLSecondsAfterFailure, choice.TTLSecondsAfterFailure)
 	}
 	return first
+}
+
+// HasBothTTLs reports whether there is nothing left to default.
+func HasBothTTLs(ttls installer.Retention) bool {
+	return ttls.TTLSecondsAfterFinished != nil && ttls.TTLSecondsAfterFailure != nil
 }

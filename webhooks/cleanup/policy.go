@@ -51,7 +51,7 @@ type twin interface {
 func register[T twin](mgr manager.Manager, w *Policies, name string) {
 	mutating := admission.WithDefaulter[T](mgr.GetScheme(), defaulter[T]{w})
 	// This is the first to see a request, and must explain what the typed decoder would drop or choke on.
-	mutating.Handler = refuseMisshapen(mutating.Handler)
+	mutating.Handler = admit.RefuseMisshapen(mutating.Handler, checkShape)
 	mgr.GetWebhookServer().Register("/mutate-"+name, mutating)
 
 	mgr.GetWebhookServer().Register("/validate-"+name, admission.WithValidator[T](mgr.GetScheme(),

@@ -39,10 +39,13 @@ type DistributionSpec struct {
 	// +kubebuilder:validation:items:MaxLength=63
 	TargetNamespaces []string `json:"targetNamespaces,omitempty"`
 
-	// namespaceSelector adds every namespace that it matches, and {} matches all. The account must be
-	// allowed to list namespaces.
+	// namespaceSelector adds every namespace that its matchLabels and matchExpressions select, and {} selects
+	// all. The account must be allowed to list namespaces.
 	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
 	// +kubebuilder:pruning:PreserveUnknownFields
+	// +structType=atomic
 	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
 
 	// secrets are the Secrets to copy from the distribution's own namespace.

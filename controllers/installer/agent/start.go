@@ -84,7 +84,7 @@ func (r *reconciler) prepare(ctx context.Context, action *installer.AgentAction,
 func (r *reconciler) storeRetention(ctx context.Context, action *installer.AgentAction, config installer.AgentConfigSpec) error {
 	completed := action.DeepCopy()
 	completed.Spec.Retention = agent.FirstRetention(action.Spec.Retention, config.Retention)
-	if isComplete(action.Spec.Retention) || !isComplete(completed.Spec.Retention) {
+	if agent.HasBothTTLs(action.Spec.Retention) || !agent.HasBothTTLs(completed.Spec.Retention) {
 		return nil
 	}
 	err := r.Operator.Patch(ctx, completed, client.MergeFromWithOptions(action, client.MergeFromWithOptimisticLock{}))
@@ -92,10 +92,6 @@ func (r *reconciler) storeRetention(ctx context.Context, action *installer.Agent
 		return fmt.Errorf("storing the config's TTLs: %w", err)
 	}
 	return pass.ErrSuperseded
-}
-
-func isComplete(ttls installer.Retention) bool {
-	return ttls.TTLSecondsAfterFinished != nil && ttls.TTLSecondsAfterFailure != nil
 }
 
 // requireQuiet keeps two runs from overlapping: pods outlive a Job that was deleted.
