@@ -1,3 +1,4 @@
+// Package installer defaults and validates the kinds of the installer group.
 package installer
 
 import (
