@@ -57,22 +57,23 @@ download_programs() {
 # choose_packages lists the packages that the host lacks.
 choose_packages() {
   local file name version
-  declare -gA BUNDLE_PACKAGES=()
+  BUNDLE_NAMES=() BUNDLE_PACKAGES=()
   for file in ./unpacked/{cri-tools,kubernetes-cni,kubectl,kubelet,kubeadm}.deb; do
     [[ -f $file ]] || continue
     name=$(dpkg-deb --field "$file" Package)
+    BUNDLE_NAMES+=("$name")
     version=$(dpkg-deb --field "$file" Version)
     if [[ $(package_status "$name") == installed ]]; then
       if [[ $(dpkg-query --show --showformat="\${Version}" "$name") == "$version" ]]; then continue; fi
       recorded package "$name" || fail "another version of the package $name is installed," \
         "which uninstall could not bring back: remove it first"
     fi
-    BUNDLE_PACKAGES[$name]=$file
+    BUNDLE_PACKAGES+=("$file")
   done
 }
 
 install_programs() {
-  local paths path file
+  local paths path file name
   step "install the bundle's packages"
   for file in "${BUNDLE_PACKAGES[@]}"; do
     # dpkg overwrites a file that no package owns, and keeps no copy.
@@ -82,8 +83,10 @@ install_programs() {
   done
   if ((${#BUNDLE_PACKAGES[@]})); then
     add_packages --reinstall --allow-downgrades "${BUNDLE_PACKAGES[@]}"
-    apt-mark hold "${!BUNDLE_PACKAGES[@]}"
   fi
+  for name in "${BUNDLE_NAMES[@]}"; do
+    if recorded package "$name"; then apt-mark hold "$name"; fi
+  done
   step "install the bundle's files"
   place_tree unpacked/root ""
   MODULE_FILES+=(unpacked/root/etc/modules-load.d/*.conf)
