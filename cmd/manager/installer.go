@@ -12,6 +12,7 @@ import (
 	installer "github.com/tenure-operator/tenure/apis/installer/v1alpha1"
 	"github.com/tenure-operator/tenure/controllers/installer/agent"
 	"github.com/tenure-operator/tenure/controllers/installer/distribution"
+	"github.com/tenure-operator/tenure/controllers/installer/hostconfig"
 	"github.com/tenure-operator/tenure/internal/platform"
 	webhooks "github.com/tenure-operator/tenure/webhooks/installer"
 )
@@ -29,6 +30,8 @@ func installerGroup(flags *flag.FlagSet) group {
 				webhooks.Agents{Defaults: ttls, Configs: services.Operator}.Register(mgr),
 				agent.Setup(mgr, services),
 				distribution.Setup(mgr, services),
+				webhooks.RegisterHostConfigs(mgr),
+				hostconfig.Setup(mgr, services),
 			)
 		},
 	}

@@ -55,11 +55,7 @@ func Render(spec *v1alpha1.K8sInstallerConfigSpec) (Scripts, error) {
 	if errs := Validate(spec, field.NewPath("spec")); len(errs) > 0 {
 		return Scripts{}, errs.ToAggregate()
 	}
-	sys, err := findSystem(spec.Host.OSImage, spec.BundleRepo != "")
-	if err != nil {
-		return Scripts{}, err
-	}
-	arch, err := findArchitecture(spec.Host.Architecture)
+	sys, arch, err := identify(*spec.Host, spec.BundleRepo != "")
 	if err != nil {
 		return Scripts{}, err
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tenure-operator/tenure/apis/installer/v1alpha1"
 )
 
 // family is what the systems with one package manager share.
@@ -84,6 +86,21 @@ func unsupported(format string, args ...any) error {
 	return &UnsupportedError{message: fmt.Sprintf(format, args...)}
 }
 
+// Supports returns an *UnsupportedError if there are no scripts for host.
+func Supports(host v1alpha1.Host, fromBundle bool) error {
+	_, _, err := identify(host, fromBundle)
+	return err
+}
+
+func identify(host v1alpha1.Host, fromBundle bool) (system, architecture, error) {
+	sys, err := findSystem(host.OSImage, fromBundle)
+	arch, known := architectures[strings.ToLower(strings.TrimSpace(host.Architecture))]
+	if err == nil && !known {
+		err = unsupported("there are no scripts for the architecture %q; the supported ones are amd64 and arm64", host.Architecture)
+	}
+	return sys, arch, err
+}
+
 func findSystem(osImage string, fromBundle bool) (system, error) {
 	i := slices.IndexFunc(systems, func(s system) bool { return s.prettyName.MatchString(osImage) })
 	if i < 0 {
@@ -105,12 +122,4 @@ func systemNames(withBundle bool) string {
 		}
 	}
 	return strings.Join(names, ", ")
-}
-
-func findArchitecture(name string) (architecture, error) {
-	arch, ok := architectures[strings.ToLower(strings.TrimSpace(name))]
-	if !ok {
-		return arch, unsupported("there are no scripts for the architecture %q; the supported ones are amd64 and arm64", name)
-	}
-	return arch, nil
 }

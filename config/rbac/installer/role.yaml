@@ -28,6 +28,7 @@ rules:
   resources:
   - agentactions
   - distributions
+  - k8sinstallerconfigs
   verbs:
   - patch
 - apiGroups:
@@ -36,5 +37,7 @@ rules:
   - agentactions/finalizers
   - agentactions/status
   - distributions/status
+  - k8sinstallerconfigs/finalizers
+  - k8sinstallerconfigs/status
   verbs:
   - update

@@ -52,6 +52,52 @@ webhooks:
     resources:
     - agentconfigs
   sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: tenure-webhook
+      namespace: tenure-system
+      path: /mutate-installer-tenure-dev-v1alpha1-k8sinstallerconfig
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in ["apiVersion", "kind", "metadata", "spec", "status"]))
+    name: spec-changes
+  name: k8sinstallerconfigs.installer.tenure.dev
+  rules:
+  - apiGroups:
+    - installer.tenure.dev
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - k8sinstallerconfigs
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: tenure-webhook
+      namespace: tenure-system
+      path: /mutate-installer-tenure-dev-v1alpha1-k8sinstallerconfigtemplate
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in ["apiVersion", "kind", "metadata", "spec", "status"]))
+    name: spec-changes
+  name: k8sinstallerconfigtemplates.installer.tenure.dev
+  rules:
+  - apiGroups:
+    - installer.tenure.dev
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - k8sinstallerconfigtemplates
+  sideEffects: None
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -128,4 +174,50 @@ webhooks:
     - UPDATE
     resources:
     - distributions
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: tenure-webhook
+      namespace: tenure-system
+      path: /validate-installer-tenure-dev-v1alpha1-k8sinstallerconfig
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in ["apiVersion", "kind", "metadata", "spec", "status"]))
+    name: spec-changes
+  name: k8sinstallerconfigs.installer.tenure.dev
+  rules:
+  - apiGroups:
+    - installer.tenure.dev
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - k8sinstallerconfigs
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: tenure-webhook
+      namespace: tenure-system
+      path: /validate-installer-tenure-dev-v1alpha1-k8sinstallerconfigtemplate
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != "UPDATE" || object.?spec != oldObject.?spec || object.exists(key, !(key in ["apiVersion", "kind", "metadata", "spec", "status"]))
+    name: spec-changes
+  name: k8sinstallerconfigtemplates.installer.tenure.dev
+  rules:
+  - apiGroups:
+    - installer.tenure.dev
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - k8sinstallerconfigtemplates
   sideEffects: None

@@ -35,7 +35,7 @@ remove_packages() {
   finish_interrupted
   for name in "$@"; do
     case $(package_status "$name") in '' | not-installed) continue ;; esac
-    plan=$(apt_get --simulate remove "$name")
+    plan=$(apt_get --simulate --ignore-hold remove "$name")
     while read -r other; do
       if ! recorded package "$other"; then
         keep_package "$name" "$other"

@@ -80,10 +80,10 @@ install_programs() {
     dpkg-deb --fsys-tarfile "$file" | tar --list --quoting-style=literal | sed '/\/$/d; s/^\.\?\/\?/\//' >listing
     mapfile -t paths <listing
     for path in "${paths[@]}"; do save "$path"; done
+    # apt would only configure again what failed last time, even if the bundle has been mended since.
+    case $(package_status "$(dpkg-deb --field "$file" Package)") in half-* | unpacked) dpkg --unpack "$file" ;; esac
   done
-  if ((${#BUNDLE_PACKAGES[@]})); then
-    add_packages --reinstall --allow-downgrades "${BUNDLE_PACKAGES[@]}"
-  fi
+  if ((${#BUNDLE_PACKAGES[@]})); then add_packages --allow-downgrades "${BUNDLE_PACKAGES[@]}"; fi
   for name in "${BUNDLE_NAMES[@]}"; do
     if recorded package "$name"; then apt-mark hold "$name"; fi
   done

@@ -67,6 +67,7 @@ main() {
 
   step "restore the files"
   undo file restore_unless_kept
+  mkdir -p /opt # dpkg takes it along with the last package that has files there.
   undo fstab restore_fstab
   systemctl daemon-reload
 

@@ -86,7 +86,7 @@ func (h *host) assertInstalled() {
 }
 
 // bookkeeping matches what apt, dpkg and systemd write whenever they run.
-var bookkeeping = regexp.MustCompile(`^/(tmp|var/(tmp|log|cache|lib/apt))/|^/var/lib/dpkg/(.*-old|lock.*|triggers/(Lock|Unincorp))$`)
+var bookkeeping = regexp.MustCompile(`^/(tmp|var/(tmp|log|cache|lib/apt))/|^/var/lib/dpkg/(.*-old|info/.*\.list|lock.*|triggers/(Lock|Unincorp))$`)
 
 // state describes each file, with its type, mode, owner and content, and what the kernel and systemd hold.
 func (h *host) state() map[string]string {

@@ -16,6 +16,6 @@ swapon)
   printf '%s file\t1024\t0\t%s\n' "${name// /\\040}" "$priority" >>/proc/swaps
   ;;
 swapoff) without "${name// /\\040} " /proc/swaps ;;
-modprobe) grep -qw "$name" /proc/filesystems || printf 'nodev\t%s\n' "$name" >>/proc/filesystems ;;
+modprobe) [[ $name == overlay ]] && { grep -qw overlay /proc/filesystems || printf 'nodev\t%s\n' overlay >>/proc/filesystems; } ;;
 rmmod) without "$name" /proc/filesystems ;;
 esac
