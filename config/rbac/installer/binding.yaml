@@ -1,0 +1,14 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: tenure-installer
+  labels:
+    tenure.dev/installation: "true"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: tenure-installer
+subjects:
+- kind: ServiceAccount
+  name: tenure
+  namespace: tenure-system
