@@ -125,7 +125,7 @@ func (t fieldTree) coversItems(items []any, builtIn bool) bool {
 		}
 	}
 	for _, item := range items {
-		at := slices.IndexFunc(members, func(m member) bool { return identifies(m.identity, item) && m.fields.covers(item, builtIn) })
+		at := slices.IndexFunc(members, func(m member) bool { return m.fields.identifies(m.identity, item) && m.fields.covers(item, builtIn) })
 		if at < 0 {
 			return false
 		}
@@ -134,15 +134,17 @@ func (t fieldTree) coversItems(items []any, builtIn bool) bool {
 	return true
 }
 
-// identifies reports whether a list member's key is item's. A key field that item lacks was defaulted.
-func identifies(identity, item any) bool {
+// identifies reports whether a list member's key is item's. A key field that item lacks was defaulted,
+// and so is not among the member's fields.
+func (t fieldTree) identifies(identity, item any) bool {
 	key, keyed := identity.(map[string]any)
 	fields, isMap := item.(map[string]any)
 	if !keyed || !isMap {
 		return reflect.DeepEqual(identity, item)
 	}
 	for name, value := range key {
-		if declared, present := fields[name]; present && !reflect.DeepEqual(declared, value) {
+		_, held := t["f:"+name]
+		if declared, present := fields[name]; present != held || present && !reflect.DeepEqual(declared, value) {
 			return false
 		}
 	}

@@ -21,7 +21,9 @@ func (j *job) fixMarks(ctx context.Context) error {
 		return nil
 	}
 	if j.progress == Unchanged {
-		j.progress = Updated
+		if j.progress = Updated; !j.isMine(j.live) {
+			j.progress = Repaired
+		}
 	}
 	return j.edit(ctx, func(obj *objects.Metadata) { j.setMarks(obj, wanted) })
 }
