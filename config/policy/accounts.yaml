@@ -7,16 +7,20 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
     - apiGroups: [gittrack.tenure.dev, cleanup.tenure.dev, installer.tenure.dev]
       apiVersions: ["*"]
       resources: [gittracks, clustergittracks, cleanuppolicies, clustercleanuppolicies, distributions]
       operations: [CREATE, UPDATE]
+      scope: "*"
   matchConditions:
   # Only what steers the operator is checked, so that anyone who may edit can still remove a finalizer.
   # Tenure's records steer it too, unless they come from someone who may write the status.
   - name: steers-the-operator
-    expression: >-
+    expression: |-
       oldObject == null || object.?spec != oldObject.?spec ||
       [object, oldObject].exists(o, o.metadata.?annotations.orValue({}).exists(key,
         key.startsWith('tenure.dev/') &&
@@ -41,19 +45,19 @@ spec:
     message: >-
       spec.serviceAccountName: without it the work would run as Tenure's admin account, which only a cluster admin
       may ask for; name a service account that you may impersonate
-  - expression: >-
+  - expression: |-
       variables.account == '' ||
       authorizer.group('').resource('serviceaccounts').namespace(variables.accountNamespace).name(variables.account)
         .check('impersonate').allowed()
     reason: Forbidden
-    messageExpression: >-
+    messageExpression: |-
       'spec.serviceAccountName: you may not act as ' + variables.accountNamespace + '/' + variables.account +
       '; you need the verb "impersonate" on that service account'
-  - expression: >-
+  - expression: |-
       variables.key == '' ||
       authorizer.group('').resource('secrets').namespace(variables.keyNamespace).name(variables.key).check('get').allowed()
     reason: Forbidden
-    messageExpression: >-
+    messageExpression: |-
       'spec.deployKey.secretName: you may not read ' + variables.keyNamespace + '/' + variables.key +
       '; you need the verb "get" on that Secret'
   - expression: object.metadata.?annotations[?'tenure.dev/run'].orValue('').size() <= 256

@@ -7,16 +7,20 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
     - apiGroups: [installer.tenure.dev]
       apiVersions: ["*"]
       resources: [agentactions, agentconfigs, k8sinstallerconfigs, k8sinstallerconfigtemplates]
       operations: [CREATE, UPDATE]
+      scope: "*"
   matchConditions:
   # Only what steers the operator is checked, so that anyone who may edit can still remove a finalizer.
   # Tenure's records steer it too, unless they come from someone who may write the status.
   - name: steers-the-operator
-    expression: >-
+    expression: |-
       oldObject == null || object.?spec != oldObject.?spec ||
       [object, oldObject].exists(o, o.metadata.?annotations.orValue({}).exists(key,
         key.startsWith('tenure.dev/') &&
@@ -30,11 +34,11 @@ spec:
   validations:
   - expression: "!variables.agent || authorizer.group('batch').resource('jobs').namespace(request.namespace).check('create').allowed()"
     reason: Forbidden
-    messageExpression: >-
+    messageExpression: |-
       'spec: an ' + request.kind.kind + ' decides what a Job runs; you need the verb "create" on jobs in namespace ' + request.namespace
   - expression: variables.agent || authorizer.group('').resource('secrets').namespace(request.namespace).check('create').allowed()
     reason: Forbidden
-    messageExpression: >-
+    messageExpression: |-
       'spec: a ' + request.kind.kind + ' decides what a Secret holds; you need the verb "create" on secrets in namespace ' + request.namespace
   - expression: object.metadata.?annotations[?'tenure.dev/run'].orValue('').size() <= 256
     message: "metadata.annotations[tenure.dev/run]: longer than 256 characters; a timestamp is enough"

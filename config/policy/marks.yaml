@@ -8,16 +8,21 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
     - apiGroups: ["*"]
       apiVersions: ["*"]
       resources: ["*/*"]
       operations: [UPDATE]
+      scope: "*"
     # Binding a pod to a node copies metadata onto it.
     - apiGroups: [""]
       apiVersions: [v1]
       resources: [bindings, pods/binding]
       operations: [CREATE]
+      scope: "*"
   variables:
   - name: labels
     expression: object.metadata.?labels.orValue({})
@@ -28,12 +33,12 @@ spec:
   - name: oldAnnotations
     expression: "oldObject == null ? {} : oldObject.metadata.?annotations.orValue({})"
   - name: mayDelete
-    expression: >-
+    expression: |-
       authorizer.group(request.resource.group).resource(request.resource.resource)
         .namespace(request.?namespace.orValue('')).name(request.?name.orValue('')).check('delete').allowed()
   validations:
   # Removing the expiry only starts the TTL again.
-  - expression: >-
+  - expression: |-
       !('tenure.dev/ttl' in variables.labels) ||
       variables.labels[?'tenure.dev/ttl'] == variables.oldLabels[?'tenure.dev/ttl'] &&
         (!('tenure.dev/expires' in variables.annotations) ||
@@ -41,14 +46,14 @@ spec:
       variables.mayDelete
     reason: Forbidden
     message: 'metadata.labels[tenure.dev/ttl]: a TTL deletes the object; to set or change it you need the verb "delete" on the object'
-  - expression: >-
+  - expression: |-
       !('tenure.dev/owner' in variables.labels && 'tenure.dev/owner-reference' in variables.annotations) ||
       variables.labels[?'tenure.dev/owner'] == variables.oldLabels[?'tenure.dev/owner'] &&
         variables.annotations[?'tenure.dev/owner-reference'] == variables.oldAnnotations[?'tenure.dev/owner-reference'] ||
       variables.mayDelete
     reason: Forbidden
     message: 'metadata.labels[tenure.dev/owner]: an owner may delete the object; to mark it as owned you need the verb "delete" on the object'
-  - expression: >-
+  - expression: |-
       [[variables.oldLabels, variables.labels], [variables.oldAnnotations, variables.annotations]].all(marks,
         marks[0][?'tenure.dev/keep'].orValue('false').lowerAscii() == 'false' ||
         marks[1][?'tenure.dev/keep'].orValue('false').lowerAscii() != 'false') ||
@@ -65,6 +70,8 @@ spec:
   policyName: tenure-marks
   validationActions: [Deny]
   matchResources:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
     objectSelector:
       matchExpressions: [{key: tenure.dev/keep, operator: Exists}]
 ---
@@ -77,6 +84,8 @@ spec:
   policyName: tenure-marks
   validationActions: [Deny]
   matchResources:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
     objectSelector:
       matchExpressions: [{key: tenure.dev/owner, operator: Exists}]
 ---
@@ -89,5 +98,7 @@ spec:
   policyName: tenure-marks
   validationActions: [Deny]
   matchResources:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
     objectSelector:
       matchExpressions: [{key: tenure.dev/ttl, operator: Exists}]
