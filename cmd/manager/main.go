@@ -10,6 +10,7 @@ import (
 	_ "time/tzdata" // The image has no files of its own.
 
 	"github.com/go-logr/logr"
+	_ "golang.org/x/crypto/x509roots/fallback" // Used only where the system has no roots, as in the image.
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
 )
@@ -20,6 +21,11 @@ var version = "dev"
 func main() {
 	options := bindOptions(flag.CommandLine)
 	flag.Parse()
+	command := runManager
+	if flag.Arg(0) == "uninstall" {
+		command = runUninstall
+		_ = flag.CommandLine.Parse(flag.Args()[1:]) // It exits on an error.
+	}
 	if options.showVersion {
 		fmt.Println("tenure", version)
 		return
@@ -30,16 +36,17 @@ func main() {
 	ctrl.SetLogger(logger)
 	klog.SetLogger(logger)
 
-	if err := run(ctrl.SetupSignalHandler(), options); err != nil {
+	err := options.validate(flag.Args())
+	if err == nil {
+		err = command(ctrl.SetupSignalHandler(), options)
+	}
+	if err != nil {
 		logger.Error(err, "Tenure stopped")
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, options *options) error {
-	if err := options.validate(flag.Args()); err != nil {
-		return err
-	}
+func runManager(ctx context.Context, options *options) error {
 	mgr, err := newManager(ctx, options)
 	if err != nil {
 		return err

@@ -15,7 +15,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
-	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/tenure-operator/tenure/internal/platform"
 )
@@ -24,7 +23,7 @@ import (
 // +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
-// shutdownTimeout fits within a pod's usual 30 seconds of grace.
+// shutdownTimeout leaves room for the shutdown delay within a pod's usual 30 seconds of grace.
 const shutdownTimeout = 20 * time.Second
 
 func newManager(ctx context.Context, o *options) (manager.Manager, error) {
@@ -44,6 +43,7 @@ func newManager(ctx context.Context, o *options) (manager.Manager, error) {
 		return nil, fmt.Errorf("registering the kinds: %w", err)
 	}
 
+	webhooks, keeper := newWebhookServer(o)
 	mgr, err := ctrl.NewManager(config, ctrl.Options{
 		Scheme:                        scheme,
 		Cache:                         cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
@@ -51,19 +51,24 @@ func newManager(ctx context.Context, o *options) (manager.Manager, error) {
 		LeaderElectionID:              "tenure",
 		LeaderElectionNamespace:       o.Namespace,
 		LeaderElectionReleaseOnCancel: true,
-		GracefulShutdownTimeout:       new(shutdownTimeout),
+		GracefulShutdownTimeout:       new(shutdownTimeout + o.shutdownDelay),
 		HealthProbeBindAddress:        o.probeAddress,
 		Metrics: metricsserver.Options{
 			BindAddress:    o.metricsAddress,
 			SecureServing:  true,
 			FilterProvider: filters.WithAuthenticationAndAuthorization,
 		},
-		WebhookServer: webhook.NewServer(webhook.Options{Host: o.webhookHost, Port: o.webhookPort, CertDir: o.webhookCertDir}),
+		WebhookServer: webhooks,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("making the manager: %w", err)
 	}
 
+	if keeper != nil {
+		if err := keeper.SetupWithManager(mgr); err != nil {
+			return nil, fmt.Errorf("setting up the webhooks' certificate: %w", err)
+		}
+	}
 	services, err := platform.New(ctx, mgr, o.Options)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -16,6 +17,14 @@ import (
 
 	"github.com/tenure-operator/tenure/internal/platform"
 )
+
+const usage = `Usage:
+  manager [flags]            Run the operator.
+  manager uninstall [flags]  Wait until no pod in --namespace serves --groups, then remove Tenure's finalizer
+                             from their resources. It deletes nothing.
+
+Flags:
+`
 
 // group is one API group, which can be switched off as a whole.
 type group struct {
@@ -36,6 +45,7 @@ type options struct {
 	webhookHost    string
 	webhookPort    int
 	webhookCertDir string
+	shutdownDelay  time.Duration
 	logLevel       slog.Level
 	showVersion    bool
 }
@@ -48,6 +58,10 @@ func bindOptions(flags *flag.FlagSet) *options {
 	}}
 	o.enabledGroups = slices.Sorted(maps.Keys(o.groups))
 
+	flags.Usage = func() {
+		_, _ = fmt.Fprint(flags.Output(), usage)
+		flags.PrintDefaults()
+	}
 	flags.StringVar(&o.Namespace, "namespace", "tenure-system", "The namespace that Tenure is installed in.")
 	flags.StringVar(&o.AdminAccount, "admin-account", "tenure-admin", "The service account, in that namespace, for work that names none.")
 	flags.IntVar(&o.Concurrency, "concurrency", 64, "The requests in flight that all owners share.")
@@ -58,6 +72,7 @@ func bindOptions(flags *flag.FlagSet) *options {
 	flags.StringVar(&o.metricsAddress, "metrics-bind-address", ":8443", "Where to serve /metrics, over TLS and to authorized clients only. 0 turns it off.")
 	flags.Func("webhook-bind-address", `Where to serve the webhooks. (default ":9443")`, o.setWebhookAddress)
 	flags.StringVar(&o.webhookCertDir, "webhook-cert-dir", "", "A folder with tls.crt and tls.key. If it is empty, Tenure makes and rotates its own.")
+	flags.DurationVar(&o.shutdownDelay, "shutdown-delay", 0, "How long the webhooks are still served after a signal to stop, while the pod leaves its Service.")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "The least that is logged: debug, info or error. Deletions are logged at info.")
 	flags.BoolVar(&o.showVersion, "version", false, "Print the version and exit.")
 	return o
