@@ -24,8 +24,9 @@ help: ## List the targets.
 build: | need-go ## Build bin/manager and bin/kubectl-tenure.
 	@hack/step.sh "Building cmd/" go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
-generate: $(CONTROLLER_GEN) ## Write deep copies, CRDs, roles and webhook configurations (GROUPS).
+generate: $(CONTROLLER_GEN) ## Write deep copies, CRDs, roles, webhook configurations (GROUPS) and the chart.
 	@hack/generate.sh $(CONTROLLER_GEN) $(GROUPS)
+	@$(MAKE) chart
 
 test: export CGO_ENABLED := 1
 test: programs | need-cc need-git ## Run the unit and integration tests with the race detector (PACKAGES, FILTER).

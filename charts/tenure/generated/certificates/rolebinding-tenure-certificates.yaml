@@ -1,0 +1,16 @@
+# Made from config/default by `make generate`. DO NOT EDIT.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    tenure.dev/installation: "true"
+  name: tenure-certificates
+  namespace: tenure-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: tenure-certificates
+subjects:
+- kind: ServiceAccount
+  name: tenure
+  namespace: tenure-system

@@ -1,0 +1,22 @@
+# Made from config/default by `make generate`. DO NOT EDIT.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    tenure.dev/installation: "true"
+  name: tenure-cleanup-editor
+rules:
+- apiGroups:
+  - cleanup.tenure.dev
+  resources:
+  - cleanuppolicies
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection

@@ -1,0 +1,18 @@
+# Made from config/default by `make generate`. DO NOT EDIT.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels:
+    tenure.dev/installation: "true"
+  name: tenure-marks-owner
+spec:
+  matchResources:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector:
+      matchExpressions:
+      - key: tenure.dev/owner
+        operator: Exists
+  policyName: tenure-marks
+  validationActions:
+  - Deny

@@ -1,0 +1,26 @@
+# Made from config/default by `make generate`. DO NOT EDIT.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    tenure.dev/installation: "true"
+  name: tenure-installer-editor
+rules:
+- apiGroups:
+  - installer.tenure.dev
+  resources:
+  - agentactions
+  - agentconfigs
+  - distributions
+  - k8sinstallerconfigs
+  - k8sinstallerconfigtemplates
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection

@@ -1,0 +1,21 @@
+# Made from config/default by `make generate`. DO NOT EDIT.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    tenure.dev/installation: "true"
+  name: tenure-installer-viewer
+rules:
+- apiGroups:
+  - installer.tenure.dev
+  resources:
+  - agentactions
+  - agentconfigs
+  - distributions
+  - k8sinstallerconfigs
+  - k8sinstallerconfigtemplates
+  verbs:
+  - get
+  - list
+  - watch

@@ -1,0 +1,15 @@
+# Made from config/uninstall by `make generate`. DO NOT EDIT.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    tenure.dev/installation: "true"
+  name: tenure-uninstall
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: tenure-uninstall
+subjects:
+- kind: ServiceAccount
+  name: tenure-uninstall
+  namespace: tenure-system
