@@ -7,6 +7,7 @@ package node
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,6 +19,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/tenure-operator/tenure/apis/shared"
 )
 
 // Cluster is a running cluster, with an admin's credentials.
@@ -58,7 +61,14 @@ func dispatch(run func(*Cluster) int) (int, error) {
 	}
 	cluster.HostIP = os.Getenv("TENURE_E2E_HOST_IP")
 	cluster.Busybox = cmp.Or(os.Getenv("TENURE_E2E_BUSYBOX"), "docker.io/library/busybox:1.37")
-	return run(cluster), nil
+	// The tests end by deleting Tenure's CRDs, and with them every resource of its kinds.
+	ctx := context.Background()
+	installed, err := cluster.Exec(ctx, "", "kubectl", "get", "crds", "--selector="+shared.InstallationLabel, "--output=name")
+	if err != nil || installed != "" {
+		return 0, cmp.Or(err, errors.New("this cluster has Tenure's CRDs, which the tests would delete: name one without"))
+	}
+	code := run(cluster)
+	return code, cluster.Purge(ctx)
 }
 
 func connect(kubeconfig string) (*Cluster, error) {

@@ -10,13 +10,15 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/tenure-operator/tenure/apis/shared"
 )
 
 // Namespace is where Install puts Tenure.
 const Namespace = "tenure-system"
 
-// Artifact returns what `make test-e2e` built and named in TENURE_E2E_<name>: the CHART, the IMAGE, or the
-// image's ARCHIVE.
+// Artifact returns what `make test-e2e` built and named in TENURE_E2E_<name>: the CHART, the plain
+// MANIFESTS, the IMAGE, or the image's ARCHIVE.
 func Artifact(name string) string {
 	value := os.Getenv("TENURE_E2E_" + name)
 	if value == "" {
@@ -48,6 +50,21 @@ func (c *Cluster) Install(ctx context.Context, helmArgs ...string) error {
 	}
 	install := []string{"upgrade", "--install", "tenure", Artifact("CHART"), "--namespace", Namespace, "--create-namespace", "--wait"}
 	_, err := c.Exec(ctx, "", "helm", slices.Concat(install, ImageValues(), helmArgs)...)
+	return err
+}
+
+// Purge removes Tenure with its CRDs and its namespace.
+func (c *Cluster) Purge(ctx context.Context) error {
+	_, err := c.Exec(ctx, "", "helm", "uninstall", "tenure", "--namespace", Namespace, "--ignore-not-found")
+	if err != nil {
+		return err
+	}
+	_, err = c.Exec(ctx, "", "kubectl", "delete", "crds,validatingadmissionpolicies,validatingadmissionpolicybindings",
+		"--selector="+shared.InstallationLabel, "--timeout=2m")
+	if err != nil {
+		return err
+	}
+	_, err = c.Exec(ctx, "", "kubectl", "delete", "namespace", Namespace, "--ignore-not-found", "--timeout=2m")
 	return err
 }
 
