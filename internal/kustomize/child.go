@@ -60,7 +60,7 @@ func runChild() {
 
 func watchMemory() {
 	debug.SetMemoryLimit(MaxMemory * 3 / 4) // The collector gets its chance first.
-	debug.SetMaxStack(MaxMemory / 4)
+	debug.SetMaxStack(MaxMemory / 8)
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(5 * time.Millisecond) {
 		if metrics.Read(heap); heap[0].Value.Uint64() > MaxMemory {

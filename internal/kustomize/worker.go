@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// MaxMemory bounds the heap of one build.
-	MaxMemory = 192 << 20
+	// MaxMemory bounds the heap of one build. 13 MiB of CRDs need about 150 MiB.
+	MaxMemory = 320 << 20
 	// MaxTime bounds one build.
 	MaxTime = 2 * time.Minute
 )

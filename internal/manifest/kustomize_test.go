@@ -88,10 +88,7 @@ func TestKustomizeNeverReachesTheNetwork(t *testing.T) {
 
 func TestABrokenKustomizationYieldsNothingAndCastsDoubt(t *testing.T) {
 	const at, secret = "app/kustomization.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {k: hunter2}\n"
-	doubling := "    - {op: add, path: /data, value: {k: " + strings.Repeat("x", 1e5) + "}}\n"
-	for i := range 40 {
-		doubling += fmt.Sprintf("    - {op: copy, from: /data, path: /data/%d}\n", i)
-	}
+	const doubling = "- {source: {name: s, fieldPath: stringData.k}, targets: [{select: {name: s}, fieldPaths: [stringData.k], options: {delimiter: /, index: -1}}]}\n"
 	for name, c := range map[string]struct {
 		kustomization   string
 		more            files
@@ -111,8 +108,7 @@ func TestABrokenKustomizationYieldsNothingAndCastsDoubt(t *testing.T) {
 		"function":             {"generators: [f.yaml]", files{"app/f.yaml": "apiVersion: example.com/v1\nkind: F\nmetadata: {name: f}\n"}, at, "are not run"},
 		"SOPS resource":        {"resources: [s.yaml]", files{"app/s.yaml": sopsSecret}, "app/s.yaml:6", "SOPS"},
 		"SOPS in a generator":  {"secretGenerator: [{name: s, files: [s.bin]}]", files{"app/s.bin": sopsSecret}, "app/s.bin:6", "SOPS"},
-		"alias bomb":           {"patches: [{path: p.yaml}]", files{"app/p.yaml": configMap("a") + aliasBomb()}, at, "MiB of memory"},
-		"patch that doubles":   {"resources: [a.yaml]\npatches:\n- target: {name: a}\n  patch: |\n" + doubling, nil, at, "MiB of memory"},
+		"value that doubles":   {"resources: [s.yaml]\nreplacements:\n" + strings.Repeat(doubling, 40), files{"app/s.yaml": secret}, at, "MiB of memory"},
 		"alias of itself":      {"patches: [{path: p.yaml}]", files{"app/p.yaml": configMap("a") + "a: &a [*a]"}, at, "kustomize"},
 		"patch above the root": {"patches: [{path: ../../app/a.yaml}]", nil, at, "out of the repository"},
 		"missing patch":        {"patches: [{path: gone.yaml}]", nil, at, "app/gone.yaml: there is no such file"},

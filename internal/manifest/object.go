@@ -15,6 +15,7 @@ type typeMeta struct{ apiVersion, kind string }
 
 var (
 	apiVersionForm = regexp.MustCompile(`^([a-z0-9.-]+/)?[a-zA-Z0-9-]+$`)
+	kindForm       = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9-]*$`)
 	scratch        = sync.Pool{New: func() any { return new([]byte) }}
 )
 
@@ -72,7 +73,9 @@ func typeOf(node *yaml.Node, implied typeMeta) (meta typeMeta, failure *Failure)
 	if !apiVersionForm.MatchString(meta.apiVersion) {
 		return meta, failureAt(field(node, "apiVersion").Line, "apiVersion must look like v1 or apps/v1")
 	}
-	meta.kind, failure = required(node, node, "kind", "kind")
+	if meta.kind, failure = required(node, node, "kind", "kind"); failure == nil && !kindForm.MatchString(meta.kind) {
+		failure = failureAt(field(node, "kind").Line, "kind must be one word, such as ConfigMap")
+	}
 	return meta, failure
 }
 

@@ -34,6 +34,9 @@ func yamlFailure(text []byte, err error) *Failure {
 	if inGrammar {
 		line++
 	}
+	if strings.Contains(problem, "cannot start any token") {
+		problem += "; indent with spaces and not tabs, and quote a value that starts with @, % or `"
+	}
 	return failureAt(max(line, 1), "invalid YAML: %s", problem)
 }
 
