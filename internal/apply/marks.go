@@ -32,21 +32,12 @@ func (j *job) fixMarks(ctx context.Context) error {
 // needs no manifests, so a change of mode also reaches objects that are held, or whose source cannot be read.
 // It returns what failed.
 func (s *Session) SetReferences(ctx context.Context, owned []*objects.Metadata) []shared.Finding {
-	wanted := func(obj *objects.Metadata) *metav1.OwnerReference {
-		if !ownership.Collectable(obj) {
-			return nil
-		}
-		return s.options.OwnerReference
-	}
-	settled := func(obj *objects.Metadata) bool {
-		return obj.DeletionTimestamp != nil || hasOnlyReference(obj, wanted(obj))
-	}
-	return s.each(ctx, slices.DeleteFunc(slices.Clone(owned), settled), func(_ int, obj *objects.Metadata) error {
+	return s.each(ctx, owned, func(_ int, obj *objects.Metadata) error {
 		return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-			if !s.isMine(obj) || settled(obj) {
+			if !s.isMine(obj) || !s.Misreferenced(obj) {
 				return nil
 			}
-			edited, err := s.editMetadata(ctx, obj, func(edited *objects.Metadata) { s.setMarks(edited, wanted(obj)) })
+			edited, err := s.editMetadata(ctx, obj, func(edited *objects.Metadata) { s.setMarks(edited, s.referenceFor(obj)) })
 			if err == nil && !s.options.DryRun {
 				s.Owned.Record(edited)
 			}
@@ -59,6 +50,18 @@ func (s *Session) SetReferences(ctx context.Context, owned []*objects.Metadata) 
 			return err
 		})
 	})
+}
+
+// Misreferenced reports whether SetReferences would change obj.
+func (s *Session) Misreferenced(obj *objects.Metadata) bool {
+	return obj.DeletionTimestamp == nil && !hasOnlyReference(obj, s.referenceFor(obj))
+}
+
+func (s *Session) referenceFor(obj *objects.Metadata) *metav1.OwnerReference {
+	if s.options.OwnerReference == nil || !ownership.Collectable(obj) {
+		return nil
+	}
+	return s.options.OwnerReference
 }
 
 func (s *Session) isMine(obj *objects.Metadata) bool {

@@ -17,6 +17,11 @@ import (
 
 // Mine returns the owner's objects, of every kind that the index watches, in no order and with no request.
 func (s *Session) Mine() []*objects.Metadata {
+	return s.Select(func(*objects.Metadata) bool { return true })
+}
+
+// Select returns those of Mine that wanted chooses. It is asked before the marks are read, which costs far more.
+func (s *Session) Select(wanted func(*objects.Metadata) bool) []*objects.Metadata {
 	s.ledger.drop(func(ref shared.ObjectRef, known entry) bool {
 		if !known.deleted {
 			return false
@@ -26,7 +31,7 @@ func (s *Session) Mine() []*objects.Metadata {
 	})
 	return slices.DeleteFunc(s.Owned.Labelled(ownership.Label(s.options.Owner)), func(obj *objects.Metadata) bool {
 		outOfReach := s.options.OnlyNamespace != "" && obj.Namespace != s.options.OnlyNamespace
-		return outOfReach || !s.isMine(obj) || s.justDeleted(obj)
+		return outOfReach || !wanted(obj) || !s.isMine(obj) || s.justDeleted(obj)
 	})
 }
 
@@ -68,7 +73,8 @@ func (s *Session) Propose(ctx context.Context, cause deletion.Cause, removal del
 	for _, finding := range unreadable {
 		stopped = append(stopped, deletion.Result{Finding: finding, Verdict: deletion.Failed, Err: errors.New(finding.Message)})
 	}
-	removal.Doomed = doomed
+	// What can never be deleted must not make "everything" look like a part.
+	removal.Doomed, removal.Owned = doomed, removal.Owned-(len(removal.Doomed)-len(doomed))
 	return run.Propose(ctx, removal), stopped
 }
 

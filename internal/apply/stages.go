@@ -47,6 +47,9 @@ func stageOf(kind schema.GroupKind) stage {
 	return stageWorkloads
 }
 
+// GoesLast reports whether objects of a kind are applied after all others, for callers that split an Apply.
+func GoesLast(kind schema.GroupKind) bool { return stageOf(kind) == stageInterceptors }
+
 // Apply applies manifests, stage by stage and in parallel within a stage, and returns a result for each, in
 // order. One that fails stops no other. When ctx ends, no more start, and the rest have failed.
 func (s *Session) Apply(ctx context.Context, manifests ...Manifest) []Result {

@@ -28,6 +28,8 @@ type Kind struct {
 	ShortNames []string
 	Namespaced bool
 	Verbs      []string
+	// HasStatus is true if the kind has the status subresource.
+	HasStatus bool
 }
 
 // Resource returns the kind's address in the API.
@@ -64,8 +66,10 @@ func NewSnapshot(groups []*metav1.APIGroup, lists []*metav1.APIResourceList, una
 	}
 	for _, group := range groups {
 		for _, version := range slices.Concat([]metav1.GroupVersionForDiscovery{group.PreferredVersion}, group.Versions) {
-			for _, resource := range resources[version.GroupVersion] {
-				s.add(schema.GroupVersion{Group: group.Name, Version: version.Version}, resource)
+			listed := resources[version.GroupVersion]
+			for _, resource := range listed {
+				hasStatus := slices.ContainsFunc(listed, func(other metav1.APIResource) bool { return other.Name == resource.Name+"/status" })
+				s.add(schema.GroupVersion{Group: group.Name, Version: version.Version}, resource, hasStatus)
 			}
 		}
 	}
@@ -75,7 +79,7 @@ func NewSnapshot(groups []*metav1.APIGroup, lists []*metav1.APIResourceList, una
 	return s
 }
 
-func (s *Snapshot) add(version schema.GroupVersion, resource metav1.APIResource) {
+func (s *Snapshot) add(version schema.GroupVersion, resource metav1.APIResource, hasStatus bool) {
 	if strings.Contains(resource.Name, "/") {
 		return
 	}
@@ -86,6 +90,7 @@ func (s *Snapshot) add(version schema.GroupVersion, resource metav1.APIResource)
 		ShortNames:       resource.ShortNames,
 		Namespaced:       resource.Namespaced,
 		Verbs:            resource.Verbs,
+		HasStatus:        hasStatus,
 	}
 	s.versions[kind.GroupVersionKind] = kind
 	if _, known := s.preferred[kind.GroupKind()]; !known {

@@ -39,6 +39,8 @@ type Outcome struct {
 	Reason, Message string
 	// Again is the longest to wait for the next pass. It holds even with an error. Zero means no timer.
 	Again time.Duration
+	// Unobserved keeps status.observedGeneration where it was, for a spec that others must not yet rely on.
+	Unobserved bool
 }
 
 // Controller describes the controller of one kind.
@@ -152,11 +154,15 @@ func (r *reconciler[T]) work(ctx context.Context, p *Pass, obj T) (Outcome, erro
 }
 
 func (r *reconciler[T]) report(obj T, outcome Outcome, problem error) {
+	observed := obj.SharedStatus().ObservedGeneration
 	switch {
 	case problem != nil:
 		status.Fail(obj, problem)
 	case outcome.Reason != "":
 		status.Succeed(obj, outcome.Reason, outcome.Message)
+	}
+	if outcome.Unobserved {
+		obj.SharedStatus().ObservedGeneration = observed
 	}
 }
 

@@ -2,6 +2,7 @@ package status
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,6 +27,11 @@ func Sample(findings []shared.Finding) []shared.Finding {
 		sample[i].Message = Bound(sample[i].Message)
 	}
 	return sample
+}
+
+// Int32 narrows a count for a status field.
+func Int32(n int) int32 {
+	return int32(min(n, math.MaxInt32)) //nolint:gosec // It is bounded just here.
 }
 
 // Count gives "1 object" or "3 objects".
