@@ -1,0 +1,80 @@
+package gitplan
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
+	"github.com/tenure-operator/tenure/internal/apply"
+	"github.com/tenure-operator/tenure/internal/identity"
+	"github.com/tenure-operator/tenure/internal/kinds"
+	"github.com/tenure-operator/tenure/internal/manifest"
+
+	"github.com/tenure-operator/tenure/apis/shared"
+)
+
+// Planner judges one track against one commit. It remembers what it has read, so it must not outlast a pass.
+type Planner struct {
+	Track gittrackv1.Track
+	// Files is the whole commit, and Declared is what the track's folder in it declares.
+	Files    fs.FS
+	Declared *Declaration
+	Served   *kinds.Snapshot
+
+	Applier *apply.Applier
+	Actor   identity.Actor
+	// Tracks lists the other tracks. It must have no cache: a track that was just made may claim an object.
+	Tracks client.Reader
+	// Checkout returns the commit that a reference of the track's repository names now.
+	Checkout func(ctx context.Context, reference string) (fs.FS, error)
+	// ReaderOf, if set, returns a Reader that may have parsed another track's folder before.
+	ReaderOf func(track shared.ObjectRef) *manifest.Reader
+
+	siblings siblings
+}
+
+// Begin starts a session of the track, which may take over what other tracks have let go of.
+func (p *Planner) Begin(dryRun bool) *apply.Session {
+	options := ApplyOptions(p.Track, p.Actor)
+	options.Yields, options.DryRun = p.yields, dryRun
+	return p.Applier.Begin(options)
+}
+
+// RecordedKinds returns the kinds in a track's status.
+func RecordedKinds(track gittrackv1.Track) sets.Set[schema.GroupKind] {
+	recorded := sets.New[schema.GroupKind]()
+	for _, kind := range track.TrackStatus().Kinds {
+		recorded.Insert(schema.ParseGroupKind(kind))
+	}
+	return recorded
+}
+
+// Index makes the applier's index hold the objects of these kinds, and returns the kinds for which it cannot.
+func Index(ctx context.Context, applier *apply.Applier, served *kinds.Snapshot, wanted sets.Set[schema.GroupKind]) map[schema.GroupKind]error {
+	list := wanted.UnsortedList()
+	errs := make([]error, len(list))
+	interrupted := applier.Gate.Limiter.Each(ctx, len(list), func(i int) {
+		switch kind, found := served.Preferred(list[i]); {
+		case found && kind.Supports("list", "watch"):
+			errs[i] = applier.Owned.Ensure(ctx, list[i])
+		case !found && slices.Contains(served.Unavailable, list[i].Group):
+			errs[i] = fmt.Errorf("API group %s does not answer", list[i].Group)
+		}
+	})
+	unseen := map[schema.GroupKind]error{}
+	for i, err := range errs {
+		if interrupted != nil {
+			err = interrupted
+		}
+		if err != nil {
+			unseen[list[i]] = err
+		}
+	}
+	return unseen
+}
