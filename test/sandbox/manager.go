@@ -154,7 +154,7 @@ func (m *Manager) start(ctx context.Context, flags []string) error {
 	}
 	next := &run{flags: flags, health: addresses[0], metrics: addresses[1], webhook: addresses[2]}
 	next.process, err = startProcess(s.programs.path(manager), s.path(m.name+".log"), slices.Concat([]string{
-		"--kubeconfig=" + s.operator.Kubeconfig,
+		"--kubeconfig=" + s.Operator.Kubeconfig,
 		"--leader-elect=true",
 		"--health-probe-bind-address=" + next.health,
 		"--metrics-bind-address=" + next.metrics,

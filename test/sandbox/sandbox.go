@@ -60,6 +60,8 @@ type Sandbox struct {
 	*Actor
 	// Manager is the operator's first replica.
 	Manager *Manager
+	// Operator has the credentials that the managers run with.
+	Operator *Actor
 	// Root is the top folder of the project.
 	Root string
 	// Dir holds the kubeconfigs, logs and data.
@@ -70,7 +72,6 @@ type Sandbox struct {
 	env         *envtest.Environment
 	controllers *process
 	service     *service
-	operator    *Actor
 
 	mu       sync.Mutex
 	replicas []*Manager
@@ -133,7 +134,7 @@ func (s *Sandbox) prepare(ctx context.Context) (err error) {
 }
 
 func (s *Sandbox) startFirstManager(ctx context.Context) (err error) {
-	if s.operator, err = s.serviceAccountActor(ctx, Namespace, Account); err != nil {
+	if s.Operator, err = s.serviceAccountActor(ctx, Namespace, Account); err != nil {
 		return err
 	}
 	s.Manager = s.addReplica()
