@@ -10,7 +10,10 @@ LDFLAGS ?= -X main.version=$(VERSION)
 GROUPS ?= core installer gittrack cleanup
 PACKAGES ?= ./...
 FILTER ?= .
+# How many packages are tested at once. Each integration package runs a control plane of its own.
+JOBS ?= 2
 SCALE ?= 1
+ROUNDS ?= 1
 
 # Name a program of your own here, and the pinned one is not built.
 CONTROLLER_GEN ?= bin/controller-gen
@@ -29,12 +32,12 @@ generate: $(CONTROLLER_GEN) ## Write deep copies, CRDs, roles, webhook configura
 	@$(MAKE) chart
 
 test: export CGO_ENABLED := 1
-test: programs | need-cc need-git ## Run the unit and integration tests with the race detector (PACKAGES, FILTER).
+test: need-cc need-git programs ## Run the unit and integration tests with the race detector (PACKAGES, FILTER, JOBS).
 	@hack/step.sh "Building the manager with the race detector" go build -race -o bin/manager-race ./cmd/manager
-	@TENURE_MANAGER=$(CURDIR)/bin/manager-race hack/step.sh "Testing" go test -race -timeout 20m -run '$(FILTER)' $(PACKAGES)
+	@TENURE_MANAGER=$(CURDIR)/bin/manager-race hack/step.sh "Testing" go test -race -count 1 -p $(JOBS) -timeout 20m -run '$(FILTER)' $(PACKAGES)
 
-bench: programs build ## Time the operator against a bare client (SCALE, FILTER).
-	@TENURE_MANAGER=$(CURDIR)/bin/manager go test -tags bench -count 1 -timeout 60m -v -run '$(FILTER)' ./test/bench -scale $(SCALE)
+bench: programs build ## Time the operator against a bare client (SCALE, ROUNDS, FILTER).
+	@TENURE_MANAGER=$(CURDIR)/bin/manager go test -tags bench -count 1 -timeout 60m -v -run '$(FILTER)' ./test/bench -scale $(SCALE) -rounds $(ROUNDS)
 
 up: programs build bin/sandbox ## Start the sandbox in the background.
 	@TENURE_MANAGER=$(CURDIR)/bin/manager bin/sandbox up
@@ -42,20 +45,19 @@ up: programs build bin/sandbox ## Start the sandbox in the background.
 down: bin/sandbox ## Stop the sandbox and wipe it.
 	@bin/sandbox down
 
-verify: lint bin/shellcheck ## Check generated files, modules, Go code and shell scripts.
+verify: need-git lint ## Check generated files, modules, Go code and shell scripts.
 	@hack/step.sh "Checking generated files" hack/drift.sh $(MAKE) generate
 	@for module in . hack/tools/*; do go -C $$module mod tidy -diff; done
+	@hack/programs.sh shellcheck
 	@git ls-files -z '*.sh' .ci/run | xargs -0 bin/shellcheck --external-sources
+	@PATH="$(CURDIR)/bin:$$PATH" hack/step.sh "Checking the host scripts" go test -tags shellcheck -run Shellcheck ./internal/hostscript
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint (PACKAGES).
-	@hack/step.sh "Running go vet" go vet -tags bench,e2e $(PACKAGES)
+	@hack/step.sh "Running go vet" go vet -tags bench,e2e,shellcheck $(PACKAGES)
 	@hack/step.sh "Running golangci-lint" $(GOLANGCI_LINT) run $(PACKAGES)
 
 programs: | need-go ## Put etcd, the Kubernetes programs and Helm in bin/.
 	@hack/programs.sh kubernetes helm
-
-bin/shellcheck:
-	@hack/programs.sh shellcheck
 
 bin/controller-gen: go.mod | need-go
 	@hack/step.sh "Building controller-gen" go build -o $@ tool && touch $@
