@@ -19,7 +19,7 @@ ROUNDS ?= 1
 CONTROLLER_GEN ?= bin/controller-gen
 GOLANGCI_LINT ?= bin/golangci-lint
 
-.PHONY: help build generate test bench up down verify lint programs
+.PHONY: help build generate test bench demo up down verify lint programs
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -38,6 +38,9 @@ test: need-cc need-git programs ## Run the unit and integration tests with the r
 
 bench: programs build ## Time the operator against a bare client (SCALE, ROUNDS, FILTER).
 	@TENURE_MANAGER=$(CURDIR)/bin/manager go test -tags bench -count 1 -timeout 60m -v -run '$(FILTER)' ./test/bench -scale $(SCALE) -rounds $(ROUNDS)
+
+demo: up bin/gitserver | need-git ## Start the sandbox, and take a short tour of Tenure on it.
+	@hack/demo.sh
 
 up: programs build bin/sandbox ## Start the sandbox in the background.
 	@TENURE_MANAGER=$(CURDIR)/bin/manager bin/sandbox up
@@ -67,6 +70,9 @@ bin/%: hack/tools/%/go.mod | need-go
 
 bin/sandbox: $(wildcard test/sandbox/*.go test/sandbox/cmd/*.go) go.mod | need-go
 	@hack/step.sh "Building the sandbox" go build -o $@ ./test/sandbox/cmd && touch $@
+
+bin/gitserver: $(wildcard test/gitserver/*.go test/gitserver/serve/*.go) go.mod | need-go
+	@hack/step.sh "Building the git server" go build -o $@ ./test/gitserver/serve && touch $@
 
 need-%:
 	@command -v $* >/dev/null || { echo "This target needs '$*' on the PATH: install it and try again." >&2; exit 1; }
