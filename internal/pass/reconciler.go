@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/workqueue"
@@ -77,11 +79,21 @@ func (c Controller[T]) Register(mgr manager.Manager, services *platform.Platform
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: c.Workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, lastRetry),
+			LogConstructor:          func(request *reconcile.Request) logr.Logger { return logger(mgr, gvk.Kind, request) },
 		})
 	if c.Watch != nil {
 		c.Watch(b, r.kind)
 	}
 	return b.Complete(r)
+}
+
+// logger names the resource once. The default does so three times, on every line of every deletion.
+func logger(mgr manager.Manager, kind string, request *reconcile.Request) logr.Logger {
+	named := mgr.GetLogger().WithValues("controller", strings.ToLower(kind))
+	if request == nil {
+		return named
+	}
+	return named.WithValues("namespace", request.Namespace, "name", request.Name)
 }
 
 type reconciler[T shared.Resource] struct {
