@@ -80,3 +80,21 @@ for group in "$@"; do
   esac
   label "$role"
 done
+
+# base FOLDER PATH... writes the folder's kustomization, which takes those of the paths that exist.
+base() {
+  local folder=$1 path
+  shift
+  {
+    echo "# Made by \`make generate\`. DO NOT EDIT."
+    printf '%s\n' 'apiVersion: kustomize.config.k8s.io/v1beta1' 'kind: Kustomization' 'resources:'
+    for path in "$@"; do
+      if [[ -e $path && $path != */kustomization.yaml ]]; then echo "- ${path#"$folder"/}"; fi
+    done | LC_ALL=C sort
+  } >"$folder/kustomization.yaml"
+}
+
+base config/crd config/crd/bases/*.yaml
+for folder in config/{rbac,webhook}{,/*}; do
+  if [[ -d $folder ]]; then base "$folder" "$folder"/*; fi
+done

@@ -1,3 +1,4 @@
+# Made by `make generate`. DO NOT EDIT.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
@@ -5,12 +6,9 @@ resources:
 - admin.yaml
 - byoh.yaml
 - certificates.yaml
-- cleanup/binding.yaml
-- cleanup/role.yaml
-- core/binding.yaml
-- core/role.yaml
-- gittrack/binding.yaml
-- installer/binding.yaml
-- installer/role.yaml
+- cleanup
+- core
+- gittrack
+- installer
 - leader-election.yaml
 - users.yaml

@@ -1,6 +1,8 @@
+# Made by `make generate`. DO NOT EDIT.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- cleanup/manifests.yaml
-- installer/manifests.yaml
+- cleanup
+- gittrack
+- installer
 - service.yaml

@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -69,22 +68,6 @@ func TestTheChartAgreesWithConfig(t *testing.T) {
 		default:
 			assert.JSONEq(t, body(t, want), body(t, got), key)
 		}
-	}
-}
-
-// The sandbox installs every file in these folders, so it would not notice one that users do not get.
-func TestKustomizationsListEveryManifest(t *testing.T) {
-	t.Parallel()
-	for _, base := range []string{"crd", "policy", "rbac", "webhook"} {
-		folder := os.DirFS(filepath.Join(root, "config", base))
-		listed, err := fs.ReadFile(folder, "kustomization.yaml")
-		require.NoError(t, err)
-		require.NoError(t, fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && path != "kustomization.yaml" {
-				assert.Contains(t, string(listed), "- "+path+"\n", "config/%s/kustomization.yaml", base)
-			}
-			return err
-		}))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,24 +23,13 @@ var notApplied = []string{
 	"CustomResourceDefinition", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "Deployment",
 }
 
-func (s *Sandbox) renderInstallation(context.Context) error {
-	var all []byte
-	for _, pattern := range []string{"namespace/*", "crd/bases/*", "rbac/*", "rbac/*/*", "policy/*", "webhook/*", "webhook/*/*"} {
-		files, err := filepath.Glob(filepath.Join(s.Root, "config", pattern+".yaml"))
-		if err != nil {
-			return err
-		}
-		for _, file := range files {
-			text, err := os.ReadFile(file)
-			if err != nil {
-				return err
-			}
-			if filepath.Base(file) != "kustomization.yaml" {
-				all = slices.Concat(all, []byte("\n---\n"), text)
-			}
-		}
+func (s *Sandbox) renderInstallation(ctx context.Context) error {
+	base := filepath.Join(s.Root, "config", "default")
+	out, err := exec.CommandContext(ctx, s.programs.kubectl(), "kustomize", base, "--output", s.path(installation)).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("building %s: %w\n%s", base, err, out)
 	}
-	return os.WriteFile(s.path(installation), all, 0o600)
+	return nil
 }
 
 func (s *Sandbox) install(ctx context.Context) error {

@@ -1,0 +1,5 @@
+# Made by `make generate`. DO NOT EDIT.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- manifests.yaml
