@@ -51,7 +51,6 @@ func (r *reconciler) observe(ctx context.Context, action *installer.AgentAction)
 	progress := agent.Assess(job, pods)
 	action.Status.Phase, action.Status.Attempts, action.Status.ExitCode = progress.Phase, progress.Attempts, progress.ExitCode
 	action.Status.StartTime, action.Status.CompletionTime = &job.CreationTimestamp, progress.CompletionTime
-	action.Status.ExpirationTime = nil
 	obstacle, recheck, err := r.obstacle(ctx, progress)
 	if err != nil {
 		return recheck, err

@@ -70,30 +70,25 @@ func (r *reconciler) reconcile(ctx context.Context, p *pass.Pass, action *instal
 	}
 
 	stored := action.Status.Phase
-	recheck, err := r.observe(ctx, action)
-	if err != nil {
-		return pass.Outcome{Again: recheck}, err
-	}
+	recheck, unobserved := r.observe(ctx, action)
 	action.Status.ExpirationTime = agent.Expiry(action)
-	switch phase := action.Status.Phase; {
-	case !phase.Ended():
-		return verdict(action, recheck)
-	case phase != stored:
+	ended := action.Status.Phase.Ended()
+	if ended && action.Status.Phase != stored {
 		// Nothing is removed or started until a later pass has read this outcome back.
 		r.announce(action)
 		return verdict(action, atOnce)
 	}
 
-	remaining, err := r.sweep(ctx, action)
-	if agent.Due(action) {
+	remaining, unswept := r.sweep(ctx, action)
+	again := cmp.Or(recheck, remaining)
+	if ended && unobserved == nil && agent.Due(action) {
 		outcome, problem := r.start(ctx, p, action)
-		outcome.Again = cmp.Or(outcome.Again, remaining)
-		return outcome, cmp.Or(problem, err)
+		return pass.Outcome{Again: cmp.Or(outcome.Again, again)}, cmp.Or(unswept, problem)
 	}
-	if err != nil {
-		return pass.Outcome{Again: remaining}, err
+	if problem := cmp.Or(unswept, unobserved); problem != nil {
+		return pass.Outcome{Again: again}, problem
 	}
-	return verdict(action, remaining)
+	return verdict(action, again)
 }
 
 // recall makes the annotation and the status agree on the latest run, whichever of them has lost it.
