@@ -13,6 +13,9 @@ import (
 	"github.com/tenure-operator/tenure/internal/ownership"
 )
 
+// ErrForeign is the Err of a Conflict with an object that nothing manages, for an owner that adopts nothing.
+var ErrForeign = errors.New("it exists already, and someone else made it")
+
 // claim is an owner's right to write to an existing object.
 type claim struct {
 	adopting bool
@@ -48,7 +51,7 @@ func (j *job) claim(ctx context.Context) (claim, *Result) {
 	case controller != nil:
 		return conflict(fmt.Errorf("%s %s controls it: set spec.adopt to manage it all the same", controller.Kind, controller.Name))
 	case j.options.Adoption == AdoptNothing:
-		return conflict(errors.New("it exists already, and someone else made it"))
+		return conflict(ErrForeign)
 	}
 	return claim{adopting: true, rivals: rivals}, nil
 }

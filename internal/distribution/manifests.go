@@ -52,6 +52,22 @@ func Sources(d *installer.Distribution) []shared.ObjectRef {
 	return refs
 }
 
+// Declared names what each target is to have, with no namespace.
+func Declared(d *installer.Distribution) []shared.ObjectRef {
+	refs := Sources(d)
+	for i := range refs {
+		refs[i].Namespace = ""
+	}
+	for _, binding := range d.Spec.RoleBindings {
+		refs = append(refs, bindingRef(binding))
+	}
+	return refs
+}
+
+func bindingRef(binding installer.RoleBinding) shared.ObjectRef {
+	return shared.ObjectRef{Group: RoleBinding.Group, Kind: RoleBinding.Kind, Name: binding.Name}
+}
+
 // refusal says why an object may not be a source, or returns nil.
 func refusal(source *unstructured.Unstructured) error {
 	if source.Object["type"] == string(corev1.SecretTypeServiceAccountToken) {

@@ -33,8 +33,6 @@ type Plan struct {
 	Faults []Fault
 
 	distribution *installer.Distribution
-	// declared holds what each target is to have, with no namespace, whether or not its source can be used.
-	declared sets.Set[shared.ObjectRef]
 }
 
 // Options returns how a distribution applies its copies.
@@ -48,7 +46,7 @@ func Options(d *installer.Distribution, actor identity.Actor) apply.Options {
 
 // NewPlan reads the namespaces and the sources. What cannot be read is in the plan, and stops nothing else.
 func NewPlan(ctx context.Context, cluster Cluster, d *installer.Distribution) *Plan {
-	p := &Plan{Targets: findTargets(ctx, cluster, &d.Spec), distribution: d, declared: sets.New[shared.ObjectRef]()}
+	p := &Plan{Targets: findTargets(ctx, cluster, &d.Spec), distribution: d}
 	everywhere := sets.List(p.Active)
 	elsewhere := slices.DeleteFunc(slices.Clone(everywhere), func(name string) bool { return name == d.Namespace })
 	for _, ref := range Sources(d) {
@@ -63,13 +61,12 @@ func NewPlan(ctx context.Context, cluster Cluster, d *installer.Distribution) *P
 	}
 	for _, binding := range d.Spec.RoleBindings {
 		manifest, err := bindingOf(binding)
-		p.declare(shared.ObjectRef{Group: RoleBinding.Group, Kind: RoleBinding.Kind, Name: binding.Name}, everywhere, manifest, err)
+		p.declare(bindingRef(binding), everywhere, manifest, err)
 	}
 	return p
 }
 
 func (p *Plan) declare(ref shared.ObjectRef, namespaces []string, manifest apply.Manifest, fault error) {
-	p.declared.Insert(anywhere(ref))
 	p.Wanted += len(namespaces)
 	if fault != nil {
 		p.Faults = append(p.Faults, Fault{ref, fault})
@@ -119,13 +116,15 @@ func guardOriginal(ctx context.Context, cluster Cluster, ref shared.ObjectRef) e
 // of this plan was applied.
 func (p *Plan) Withdrawal(ctx context.Context, session *apply.Session, mine []*objects.Metadata) (deletion.Proposal, []deletion.Result) {
 	removal := deletion.Removal{MaxDeletions: p.distribution.Spec.MaxDeletions, Standing: p.distribution.Status.Held}
+	// What is declared stays, whether or not its source can be used.
+	declared := sets.New(Declared(p.distribution)...)
 	for _, obj := range mine {
 		active := p.Active.Has(obj.Namespace)
 		if p.Doubt != nil || !IsCopyKind(obj) || !active && !p.dropped(obj.Namespace) {
 			continue
 		}
 		removal.Owned++
-		if !active || !p.declared.Has(anywhere(shared.RefTo(obj))) {
+		if !active || !declared.Has(anywhere(shared.RefTo(obj))) {
 			removal.Doomed = append(removal.Doomed, obj)
 		}
 	}

@@ -56,6 +56,9 @@ func (d actionDefaulter) Default(ctx context.Context, action *installer.AgentAct
 	if action.Spec.Retention = agent.FirstRetention(action.Spec.Retention, stored); err != nil || agent.HasBothTTLs(action.Spec.Retention) {
 		return err
 	}
+	if len(checkConfigName(action.Spec)) > 0 {
+		return nil // Validation refuses it, and names the field.
+	}
 	config, err := agent.Config(ctx, d.Configs, action)
 	if agent.IsConfigNotFound(err) {
 		// Helm and kubectl may send an action just before its config. It waits, and gets that config's TTLs.

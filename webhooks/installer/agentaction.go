@@ -51,10 +51,7 @@ func (w Agents) validateAction(ctx context.Context, action, stored *installer.Ag
 
 // checkActionSpec finds the usual mistakes. The API server checks the rest of the pod before the run starts.
 func checkActionSpec(spec *field.Path, action installer.AgentActionSpec) field.ErrorList {
-	faults := slices.Concat(checkImage(spec, action.Image), checkFiles(spec.Child("files"), action.Files), checkVolumes(spec, action))
-	if action.AgentConfig != nil {
-		faults = append(faults, admit.Name(spec.Child("agentConfig", "name"), action.AgentConfig.Name, validation.IsDNS1123Subdomain)...)
-	}
+	faults := slices.Concat(checkImage(spec, action.Image), checkFiles(spec.Child("files"), action.Files), checkVolumes(spec, action), checkConfigName(action))
 	for i, variable := range action.Env {
 		at := spec.Child("env").Index(i)
 		if causes := validation.IsRelaxedEnvVarName(variable.Name); len(causes) > 0 {
@@ -70,6 +67,14 @@ func checkActionSpec(spec *field.Path, action installer.AgentActionSpec) field.E
 		}
 	}
 	return faults
+}
+
+func checkConfigName(action installer.AgentActionSpec) field.ErrorList {
+	if action.AgentConfig == nil || len(validation.IsDNS1123Subdomain(action.AgentConfig.Name)) == 0 {
+		return nil
+	}
+	return field.ErrorList{field.Invalid(field.NewPath("spec", "agentConfig", "name"), action.AgentConfig.Name,
+		"no AgentConfig can have this name: give the name of one in the action's own namespace")}
 }
 
 func checkImage(spec *field.Path, image string) field.ErrorList {

@@ -39,7 +39,7 @@ type reconciler struct {
 func Setup(mgr manager.Manager, services *platform.Platform) error {
 	r := &reconciler{Platform: services, distributions: mgr.GetClient()}
 	return errors.Join(
-		mgr.GetFieldIndexer().IndexField(context.Background(), &installer.Distribution{}, bySource, sourceKeys),
+		mgr.GetFieldIndexer().IndexField(context.Background(), &installer.Distribution{}, byCopy, copyKeys),
 		pass.Controller[*installer.Distribution]{
 			Kind:    &installer.Distribution{},
 			Workers: workers,
@@ -68,12 +68,12 @@ func (r *reconciler) reconcile(ctx context.Context, p *pass.Pass, d *installer.D
 		return pass.Outcome{}, err
 	}
 
-	began := r.Clock.Now()
-	plan := distribution.NewPlan(ctx, r.view(d, actor), d)
+	began, view := r.Clock.Now(), r.view(d, actor)
+	plan := distribution.NewPlan(ctx, view, d)
 	session := r.Applier.Begin(distribution.Options(d, actor))
 	mine := session.Mine()
 	report := newReport(plan)
-	report.applied(session.Apply(ctx, plan.Copies...))
+	report.applied(view.apply(ctx, session, plan.Copies))
 	if ctx.Err() != nil {
 		return pass.Outcome{}, context.Cause(ctx)
 	}
@@ -84,7 +84,7 @@ func (r *reconciler) reconcile(ctx context.Context, p *pass.Pass, d *installer.D
 		r.Events.Normal(d, installer.ReasonDistributed, changes)
 	}
 	p.EchoRun()
-	return report.conclude(&d.Status, held)
+	return report.conclude(d, held)
 }
 
 // withdraw removes the copies that are no longer wanted, or returns why that has to wait.
@@ -104,8 +104,8 @@ func withdraw(ctx context.Context, p *pass.Pass, d *installer.Distribution, sess
 // startWatches comes before anything is read, so that no change falls between the two.
 func (r *reconciler) startWatches(ctx context.Context, d *installer.Distribution) error {
 	errs := []error{r.Everything.Ensure(ctx, kinds.Namespace.GroupKind())}
-	for _, source := range distribution.Sources(d) {
-		errs = append(errs, r.Everything.Ensure(ctx, source.GroupKind()))
+	for _, declared := range distribution.Declared(d) {
+		errs = append(errs, r.Everything.Ensure(ctx, declared.GroupKind()))
 	}
 	// The spec does not say which kinds it has had copies of.
 	for _, kind := range distribution.CopyKinds {

@@ -23,8 +23,8 @@ import (
 )
 
 const (
-	// conflictRecheck finds the end of a conflict over a RoleBinding, since those of others are not watched.
-	conflictRecheck = time.Minute
+	// adoptionRecheck finds that the owner of an object in the way has gone, which leaves the object as it is.
+	adoptionRecheck = time.Minute
 	// heldRecheck retries failed copies during a hold, which by itself asks for no other pass.
 	heldRecheck = 10 * time.Second
 )
@@ -85,8 +85,9 @@ func isMissingNamespace(err error) bool {
 
 func (r *report) problemOf(result apply.Result) error {
 	switch {
+	case errors.Is(result.Err, apply.ErrForeign):
+		return status.Stalled(shared.ReasonConflict, "%w: delete it, or set spec.adopt to take it over", result.Err)
 	case result.Action == apply.Conflict:
-		r.recheck(conflictRecheck)
 		return status.Stalled(shared.ReasonConflict, "%w", result.Err)
 	case result.Action == apply.Contested:
 		r.recheck(result.RetryAfter)
@@ -137,7 +138,11 @@ func (r *report) changes() string {
 }
 
 // conclude fills in the status, and returns the pass's outcome. stopped is why nothing could be withdrawn, if so.
-func (r *report) conclude(s *installer.DistributionStatus, stopped error) (pass.Outcome, error) {
+func (r *report) conclude(d *installer.Distribution, stopped error) (pass.Outcome, error) {
+	s := &d.Status
+	if d.Spec.Adopt && len(r.faults) > 0 {
+		r.recheck(adoptionRecheck)
+	}
 	slices.SortStableFunc(r.faults, func(a, b distribution.Fault) int { return a.Object.Compare(b.Object) })
 	var failures []shared.Finding
 	for _, fault := range r.faults[:min(len(r.faults), shared.MaxSample)] {

@@ -21,6 +21,7 @@ import (
 type memory struct {
 	epoch     epoch
 	originals map[shared.ObjectRef]distribution.Original
+	conflicts map[shared.ObjectRef]conflict
 	// listedAt is the cluster's version when the account was last allowed to list namespaces.
 	listedAt string
 }

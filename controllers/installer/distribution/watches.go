@@ -20,14 +20,14 @@ import (
 	"github.com/tenure-operator/tenure/internal/ownership"
 )
 
-// bySource indexes distributions by the kinds and names of their sources, which are those of their copies too.
-const bySource = "source"
+// byCopy indexes distributions by the kinds and names of their copies, which are those of their sources too.
+const byCopy = "copy"
 
-func sourceKeys(obj client.Object) []string {
+func copyKeys(obj client.Object) []string {
 	var keys []string
 	if d, ok := obj.(*installer.Distribution); ok {
-		for _, source := range distribution.Sources(d) {
-			keys = append(keys, source.Kind+"/"+source.Name)
+		for _, declared := range distribution.Declared(d) {
+			keys = append(keys, declared.Kind+"/"+declared.Name)
 		}
 	}
 	return keys
@@ -37,7 +37,7 @@ func (r *reconciler) watch(b *builder.Builder, kind schema.GroupKind) {
 	b.WatchesRawSource(r.Owned.OwnerSource(kind)).WatchesRawSource(r.Everything.Source(r.concerned))
 }
 
-// concerned returns the distributions that depend on a namespace, an account, a Secret or a ConfigMap.
+// concerned returns the distributions that depend on a namespace, an account or a namesake of a copy.
 func (r *reconciler) concerned(ctx context.Context, obj *objects.Metadata) []reconcile.Request {
 	switch obj.GroupVersionKind() {
 	case kinds.Namespace:
@@ -47,13 +47,13 @@ func (r *reconciler) concerned(ctx context.Context, obj *objects.Metadata) []rec
 		return r.where(ctx, func(d *installer.Distribution) bool {
 			return identity.Resolve(d.Namespace, d.Spec.Account, r.Actors.Admin) == account
 		})
-	case kinds.Secret, kinds.ConfigMap:
+	case kinds.Secret, kinds.ConfigMap, distribution.RoleBinding:
 		// It is a source, or someone else's object in the place of a copy. Copies have a watch of their own.
 		namespace := r.Everything.Get(shared.ObjectRef{Kind: kinds.Namespace.Kind, Name: obj.Namespace})
 		return r.where(ctx, func(d *installer.Distribution) bool {
 			return d.Namespace == obj.Namespace ||
 				namespace != nil && obj.Labels[shared.OwnerLabel] != ownership.Label(distribution.Owner(d)) && targets(d, namespace)
-		}, client.MatchingFields{bySource: obj.Kind + "/" + obj.Name})
+		}, client.MatchingFields{byCopy: obj.Kind + "/" + obj.Name})
 	}
 	return nil
 }

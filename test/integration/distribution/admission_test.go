@@ -5,6 +5,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 )
 
 func TestBadSpecsAreRefusedWithTheirField(t *testing.T) {
@@ -32,9 +35,11 @@ func TestBadSpecsAreRefusedWithTheirField(t *testing.T) {
 		binding("{kind: Role, name: a}", "{kind: Team, name: a}"):              "spec.roleBindings[0].subjects[0].kind",
 		binding("{kind: Role, name: a}", "{kind: ServiceAccount, name: a/b}"):  "spec.roleBindings[0].subjects[0].name",
 	} {
-		// Helm 3 asks for no strict validation.
-		_, err := sb.TryKubectl(t, s.document(spec), "create", "--validate=false", "--dry-run=server", "-n", s.home, "-f", "-")
-		assert.ErrorContains(t, err, want, spec)
+		// Like Helm 3, this client asks for no strict validation.
+		d := &unstructured.Unstructured{}
+		require.NoError(t, yaml.Unmarshal([]byte(s.document(spec)), d))
+		d.SetNamespace(s.home)
+		assert.ErrorContains(t, sb.Client.Create(t.Context(), d, client.DryRunAll), want, spec)
 	}
 }
 

@@ -29,12 +29,25 @@ func TestAStrangersSecretIsNeverChangedOrDeleted(t *testing.T) {
 	assert.Equal(t, s.expand("Secret/@-b/token"), d.Status.Failures[0].Object.String())
 	s.awaitValue("a", "one")
 
+	sb.Run(t, d) // By now the operator's watch has seen both.
+	recording := sb.Record(t)
 	sb.Delete(t, leaving)
 	s.awaitValue("c", "one")
+	assert.Empty(t, recording.Operator(t).In(s.name("b")), "an unchanged object in the way is not asked about again")
 
 	sb.Delete(t, d)
 	sb.AwaitGone(t, d, s.secret("a"), s.secret("c"))
 	assertUntouched(t, staying)
+}
+
+func TestAConflictOverABindingEndsWhenThatGoes(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "a")
+	sb.Kubectl(t, "create", "rolebinding", "viewers", "--clusterrole=edit", "--user=someone", "-n", s.name("a"))
+	d := s.distribute("{targetNamespaces: [@-a], roleBindings: [" + viewers + "]}")
+	awaitProblem(t, d, shared.ReasonConflict)
+	sb.Delete(t, s.binding("a"))
+	sb.AwaitReady(t, d)
 }
 
 func TestAdoptTakesOverCopiesInPlace(t *testing.T) {
