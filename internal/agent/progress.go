@@ -37,7 +37,7 @@ func Assess(job *batchv1.Job, pods []corev1.Pod) Progress {
 	progress := Progress{
 		Phase: installer.PhasePending,
 		// Pods can be deleted, and the Job's counts can lag.
-		Attempts: max(int32(len(pods)), job.Status.Active+job.Status.Succeeded+job.Status.Failed), //nolint:gosec // retryLimit bounds the pods.
+		Attempts: max(status.Int32(len(pods)), job.Status.Active+job.Status.Succeeded+job.Status.Failed),
 	}
 	var lastWords string
 	for i := range pods {

@@ -33,7 +33,9 @@ func (r *reconciler) sweep(ctx context.Context, action *installer.AgentAction) (
 		switch {
 		case !agent.IsPart(part):
 		case ownership.KeptBy(part) != "":
-			kept = append(kept, part)
+			if session.Misreferenced(part) {
+				kept = append(kept, part)
+			}
 		case part.Name != action.Status.Run.Job, expiry != nil && remaining == 0:
 			doomed = append(doomed, part)
 		}

@@ -150,8 +150,8 @@ func (r *report) conclude(d *installer.Distribution, stopped error) (pass.Outcom
 		failures = append(failures, shared.Finding{Object: fault.Object, Reason: reason, Message: fault.Err.Error()})
 	}
 	s.Failures, s.Spared, s.MissingNamespaces = status.Sample(failures), status.Sample(r.spared), sets.List(r.missing)
-	//nolint:gosec // No cluster holds two billion objects.
-	s.Targets, s.Copies, s.Synced = int32(r.plan.Active.Len()-r.vanishing.Len()), int32(r.plan.Wanted-r.skipped), int32(r.synced)
+	s.Targets = status.Int32(r.plan.Active.Len() - r.vanishing.Len())
+	s.Copies, s.Synced = status.Int32(r.plan.Wanted-r.skipped), status.Int32(r.synced)
 
 	problem := r.problem(s, stopped)
 	message := fmt.Sprintf("%s in %s", status.Count(r.synced, "object"), status.Count(int(s.Targets), "namespace"))
