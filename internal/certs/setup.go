@@ -41,7 +41,7 @@ func (k *Keeper) SetupWithManager(mgr manager.Manager) error {
 	if err != nil {
 		return err
 	}
-	if err := mgr.Add(watches); err != nil {
+	if err := mgr.Add(onEveryReplica{watches}); err != nil {
 		return err
 	}
 
@@ -61,3 +61,8 @@ func (k *Keeper) wake(_ context.Context, changed client.Object) []reconcile.Requ
 	}
 	return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: k.Namespace, Name: SecretName}}}
 }
+
+// onEveryReplica runs a cache whether or not this replica leads.
+type onEveryReplica struct{ manager.Runnable }
+
+func (onEveryReplica) NeedLeaderElection() bool { return false }

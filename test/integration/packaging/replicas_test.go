@@ -29,7 +29,7 @@ import (
 	"github.com/tenure-operator/tenure/test/sandbox"
 )
 
-// replicas are two Keepers behind one webhook for a namespace's ConfigMaps. They take turns at handshakes, and
+// replicas are two Keepers, a leader and a standby, behind one webhook for a namespace's ConfigMaps. They take turns at handshakes, and
 // every call from the API server makes one.
 type replicas struct {
 	namespace string
@@ -82,6 +82,7 @@ func (r *replicas) start(t *testing.T) {
 	t.Cleanup(running.Wait)
 	for _, keeper := range r.keepers {
 		mgr, err := manager.New(sb.Config, manager.Options{
+			LeaderElection: true, LeaderElectionID: "probe", LeaderElectionNamespace: r.namespace,
 			Metrics:    metricsserver.Options{BindAddress: "0"},
 			Controller: config.Controller{SkipNameValidation: new(true)},
 		})
