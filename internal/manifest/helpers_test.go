@@ -59,7 +59,7 @@ func requireFailure(t *testing.T, result *Result, position, words string) {
 	t.Helper()
 	require.Len(t, result.Failures, 1, "skipped: %v", result.Skipped)
 	require.Contains(t, result.Failures[0].Cause, words)
-	require.Equal(t, position, result.Failures[0].Position.String(), result.Failures[0].Cause)
+	require.Equal(t, position, result.Failures[0].String(), result.Failures[0].Cause)
 }
 
 const sopsSecret = `apiVersion: v1

@@ -127,7 +127,7 @@ func TestABrokenKustomizationYieldsNothingAndCastsDoubt(t *testing.T) {
 			result := repository.read(t, Options{SubPath: "app"})
 			requireFailure(t, result, c.position, c.words)
 			assert.NotContains(t, result.Failures[0].Cause, "hunter2")
-			assert.NotContains(t, result.Failures[0].Cause, strings.Trim(fmt.Sprint([]byte("hunter2")), "[]"))
+			assert.NotContains(t, result.Failures[0].Cause, "104 117 110", "the same, as bytes")
 			assert.Empty(t, result.Documents)
 			assert.True(t, result.Doubts("a"))
 		})

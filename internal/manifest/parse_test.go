@@ -55,7 +55,7 @@ func TestDocumentsKnowTheirLines(t *testing.T) {
 	}.read(t, Options{})
 	var positions []string
 	for _, document := range result.Documents {
-		positions = append(positions, document.Position.String())
+		positions = append(positions, document.String())
 	}
 	assert.Equal(t, []string{"a.yaml:2", "a.yaml:8", "b.json:2", "b.json:4"}, positions)
 }

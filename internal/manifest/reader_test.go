@@ -104,7 +104,6 @@ func BenchmarkSync(b *testing.B) {
 			files[fmt.Sprintf("app/%d.yaml", i)] = manifest(i, 0)
 		}
 		repo.Commit(files)
-		repo.Git("repack", "-adq") // as a forge keeps it
 		b.Run(fmt.Sprint("first/", count), func(b *testing.B) {
 			for b.Loop() {
 				result, _ := newTrack(b, repo).sync(b)

@@ -51,7 +51,7 @@ type Failure struct {
 	Name string
 }
 
-func (f Failure) Error() string { return f.Position.String() + ": " + f.Cause }
+func (f Failure) Error() string { return f.String() + ": " + f.Cause }
 
 // Skip is a file or a folder that was left out on purpose.
 type Skip struct {
