@@ -76,7 +76,7 @@ func TestAPackCutAnywhereAddsNothing(t *testing.T) {
 	whole, err := unpackNew(t, pack)
 	require.NoError(t, err)
 	require.Len(t, whole.index, 6)
-	for length := range len(pack) {
+	for length := range pack {
 		objects, err := unpackNew(t, pack[:length])
 		require.Error(t, err, length)
 		require.Empty(t, objects.index, length)

@@ -20,7 +20,7 @@ var (
 )
 
 // describe shortens an error of kustomize to its cause, and cuts it before any input, which may be a Secret.
-func describe(err error) Refusal {
+func describe(err error) RefusalError {
 	text := err.Error()
 	switch {
 	case strings.Contains(text, "no 'git' program on path"):
@@ -33,5 +33,5 @@ func describe(err error) Refusal {
 	text = inlinePatch.ReplaceAllString(pluginConfig.ReplaceAllString(text, ": "), "an inline patch")
 	text = wrongGuess.ReplaceAllString(trail.ReplaceAllString(text, ""), "")
 	text = strings.ReplaceAll(text, mountPoint+"/", "")
-	return Refusal(fmt.Sprintf("kustomize: %.500s", quotation.ReplaceAllString(text, "$1 …")))
+	return RefusalError(fmt.Sprintf("kustomize: %.500s", quotation.ReplaceAllString(text, "$1 …")))
 }

@@ -35,13 +35,13 @@ type Files interface {
 	Read(name string) ([]byte, error)
 }
 
-// Refusal is a failure that the same files would cause again.
-type Refusal string
+// RefusalError is a failure that the same files would cause again.
+type RefusalError string
 
-func (r Refusal) Error() string { return string(r) }
+func (r RefusalError) Error() string { return string(r) }
 
 // ErrRemote refuses a base or a file that is not in the repository.
-const ErrRemote Refusal = "remote bases and files are refused; copy them into the repository, or give them a track of their own"
+const ErrRemote RefusalError = "remote bases and files are refused; copy them into the repository, or give them a track of their own"
 
 // Worker runs builds one after another, in a child that starts with the first. The zero value is ready.
 type Worker struct {
@@ -50,7 +50,7 @@ type Worker struct {
 	replies  *json.Encoder
 }
 
-// Build returns the objects of the kustomization in dir, as JSON. An error that is no Refusal is worth another try.
+// Build returns the objects of the kustomization in dir, as JSON. An error that is no RefusalError is worth another try.
 func (w *Worker) Build(ctx context.Context, files Files, dir string) ([]json.RawMessage, error) {
 	if w.child == nil {
 		select {
@@ -63,7 +63,7 @@ func (w *Worker) Build(ctx context.Context, files Files, dir string) ([]json.Raw
 			return nil, err
 		}
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, MaxTime, Refusal(fmt.Sprintf("kustomize takes longer than the limit of %s", MaxTime)))
+	ctx, cancel := context.WithTimeoutCause(ctx, MaxTime, RefusalError(fmt.Sprintf("kustomize takes longer than the limit of %s", MaxTime)))
 	defer cancel()
 	process := w.child.Process
 	defer context.AfterFunc(ctx, func() { _ = process.Kill() })()
@@ -138,18 +138,18 @@ func (w *Worker) serve(files Files, dir string) (request, error) {
 func crash(exitCode int) error {
 	switch exitCode {
 	case exitOutOfMemory:
-		return Refusal(fmt.Sprintf("kustomize needs more than the limit of %d MiB of memory", MaxMemory>>20))
+		return RefusalError(fmt.Sprintf("kustomize needs more than the limit of %d MiB of memory", MaxMemory>>20))
 	case -1:
 		return errors.New("kustomize was killed")
 	}
-	return Refusal("kustomize crashed; run kubectl kustomize on the folder to see why")
+	return RefusalError("kustomize crashed; run kubectl kustomize on the folder to see why")
 }
 
 // request is what the child sends: a name to locate, a name to read, or else the outcome.
 type request struct {
 	Locate, Read string
 	Objects      []json.RawMessage
-	Refusal      Refusal
+	Refusal      RefusalError
 }
 
 // reply answers a request. One that answers none names the folder to build.

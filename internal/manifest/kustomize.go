@@ -31,7 +31,7 @@ func (b *build) isCurrent(fsys fs.FS) bool {
 func buildKustomization(ctx context.Context, worker *kustomize.Worker, fsys fs.FS, name string) (*build, error) {
 	files := newBuildFiles(fsys)
 	objects, err := worker.Build(ctx, files, path.Dir(name))
-	refusal, refused := errors.AsType[kustomize.Refusal](err)
+	refusal, refused := errors.AsType[kustomize.RefusalError](err)
 	built := &build{inputs: files.inputs}
 	switch {
 	case err != nil && !refused:

@@ -41,7 +41,7 @@ func (c *collector) object(node *yaml.Node, implied typeMeta) *Failure {
 	if document.Name, document.Namespace, failure = nameOf(node, metadata); failure != nil {
 		return failure
 	}
-	buffer := scratch.Get().(*[]byte)
+	buffer, _ := scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
 	if *buffer, failure = appendJSON((*buffer)[:0], node); failure != nil {
 		return failure
