@@ -18,7 +18,7 @@ save() {
   mkdir -p -- "$STATE/saved${1%/*}"
   replace "$1" "$STATE/saved$1" --archive
   record file "$1" saved
-  sync --file-system "$STATE"
+  [[ -L $1 ]] || sync -- "$STATE/saved$1" "$STATE/journal"
 }
 
 place() {
