@@ -29,7 +29,6 @@ linters:
   - unparam
   # Idiom
   - copyloopvar
-  - errname
   - intrange
   - misspell
   - modernize
@@ -62,6 +61,7 @@ linters:
       - (io.ReadCloser).Close
       - (net.Conn).Close
       - (net.Listener).Close
+      - (*net.UnixListener).Close
       - (*os.File).Close
       - fmt.Fprint
       - fmt.Fprintf

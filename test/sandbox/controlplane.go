@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
@@ -66,7 +65,7 @@ func (s *Sandbox) startControlPlane(ctx context.Context) error {
 			MaxTime:          startTimeout,
 		},
 		// Otherwise USE_EXISTING_CLUSTER would point all of this at the user's current context.
-		UseExistingCluster:       ptr.To(false),
+		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: startTimeout,
 		ControlPlaneStopTimeout:  stopTimeout,
 	}
