@@ -27,6 +27,7 @@ need() {
 download() {
   local curl=(curl --fail --silent --show-error --location --retry 3) wanted got
   need curl
+  rm -f "$3" # So that it is executable only once it is verified.
   hack/step.sh "Downloading $1" "${curl[@]}" --output "$3" "$1"
   wanted=$("${curl[@]}" "$2")
   if command -v sha256sum >/dev/null; then got=$(sha256sum <"$3"); else got=$(shasum -a 256 <"$3"); fi
