@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log/slog"
@@ -90,9 +91,13 @@ func (o *options) setWebhookAddress(address string) error {
 	if err != nil {
 		return err
 	}
-	o.webhookHost = host
-	o.webhookPort, err = strconv.Atoi(port)
-	return err
+	// controller-runtime would take port 0 for its default.
+	number, err := strconv.ParseUint(port, 10, 16)
+	if err != nil || number == 0 {
+		return errors.New("give a port from 1 to 65535")
+	}
+	o.webhookHost, o.webhookPort = host, int(number)
+	return nil
 }
 
 func (o *options) validate(arguments []string) error {

@@ -23,6 +23,13 @@ var (
 	peakInProc = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 )
 
+// Program returns the path of the manager program, for a test of its command line.
+func (m *Manager) Program(t testing.TB) string {
+	t.Helper()
+	require.NoError(t, m.sandbox.programs.linkManager(context.WithoutCancel(t.Context())))
+	return m.sandbox.programs.path(manager + ".real")
+}
+
 // PID is the process id of the replica's latest run.
 func (m *Manager) PID() int { return m.current.Load().pid }
 

@@ -1,5 +1,4 @@
-// Package sandbox_test checks the instruments that the other integration tests trust.
-package sandbox_test
+package manager_test
 
 import (
 	"testing"
@@ -14,9 +13,7 @@ import (
 	"github.com/tenure-operator/tenure/test/sandbox"
 )
 
-var sb = sandbox.New(sandbox.Options{Audit: true, NoManager: true})
-
-func TestMain(m *testing.M) { sb.Main(m) }
+// These tests check the instruments that the other integration tests trust.
 
 func configMap(namespace, name string) *corev1.ConfigMap {
 	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
