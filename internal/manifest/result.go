@@ -43,7 +43,7 @@ type Document struct {
 }
 
 // Failure is a file or a document that may declare objects, and could not be read.
-type Failure struct { //nolint:errname // It is first of all an entry of a Result.
+type Failure struct {
 	Position
 	// Cause is stable and bounded, and quotes no value of a Secret.
 	Cause string
