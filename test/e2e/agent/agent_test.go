@@ -88,15 +88,36 @@ func (s site) awaitNothingLeft() {
 	}, patience, time.Second)
 }
 
-// offerVolume gives the class of this name one volume, since the cluster may have no provisioner.
+// offerVolume gives the class of this name one volume, since the cluster may have no provisioner. A pod makes
+// the folder, which is new for every test.
 func offerVolume(t *testing.T, class string) {
 	t.Helper()
-	t.Cleanup(func() { cluster.Kubectl(t, "delete", "persistentvolume", class, "--wait=false") })
+	folder := fmt.Sprintf("{path: /run/tenure-e2e/%d, type: DirectoryOrCreate}", time.Now().UnixNano())
+	cluster.Apply(t, fmt.Sprintf(`
+apiVersion: v1
+kind: Pod
+metadata: {name: %s, namespace: default}
+spec:
+  restartPolicy: Never
+  volumes: [{name: folder, hostPath: %s}]
+  containers: [{name: open, image: %q, command: [chmod, "777", /folder], volumeMounts: [{name: folder, mountPath: /folder}]}]`,
+		class, folder, cluster.Busybox))
+	t.Cleanup(func() {
+		cluster.Kubectl(t, "delete", "--namespace=default", "pod/"+class, "persistentvolume/"+class, "--wait=false")
+	})
+	host := cluster.Kubectl(t, "wait", "--namespace=default", "pod/"+class, "--for=jsonpath={.status.phase}=Succeeded",
+		"--timeout="+patience.String(), "--output=jsonpath={.spec.nodeName}")
 	cluster.Apply(t, fmt.Sprintf(`
 apiVersion: v1
 kind: PersistentVolume
 metadata: {name: %[1]s}
-spec: {storageClassName: %[1]s, capacity: {storage: 1Mi}, accessModes: [ReadWriteOnce], hostPath: {path: /tmp, type: Directory}}`, class))
+spec:
+  storageClassName: %[1]s
+  capacity: {storage: 1Mi}
+  accessModes: [ReadWriteOnce]
+  hostPath: %[2]s
+  nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [%[3]s]}]}]}}`,
+		class, folder, host))
 }
 
 func TestAnActionSucceedsAndLeavesNothingAfterItsTTL(t *testing.T) {
@@ -126,9 +147,8 @@ func TestThreeFailedPodsStayUntilTheFailureTTL(t *testing.T) {
 
 func TestAnUnboundVolumeShowsAndARetryFindsWhatTheFirstAttemptWrote(t *testing.T) {
 	t.Parallel()
-	marker := fmt.Sprint("tenure-e2e-", time.Now().UnixNano())
 	s := run(t, "agent-retries", "retryLimit: 1, volumeSize: 1Mi, storageClassName: agent-retries, ttlSecondsAfterFinished: 3,", "",
-		fmt.Sprintf("rm %[1]s || { touch %[1]s; exit 1; }", marker))
+		"test -e tried || { touch tried; exit 1; }")
 	s.await("{.status.message}", "unbound")
 	assert.Equal(t, "Pending PodCannotStart", s.status(`{.status.phase} {.status.conditions[?(@.type=="Ready")].reason}`))
 
