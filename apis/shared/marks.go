@@ -31,6 +31,10 @@ const (
 	HandledRunAnnotation = MarkPrefix + "handled-run"
 	// UsedApprovalAnnotation records the last ApproveAnnotation value that released a hold.
 	UsedApprovalAnnotation = MarkPrefix + "used-approval"
+	// StartedAnnotation records an action's latest run, before that run's Job is made.
+	StartedAnnotation = MarkPrefix + "started"
+	// ActionAnnotation, on a pod, names the action that it runs.
+	ActionAnnotation = MarkPrefix + "action"
 	// InstallationLabel, set to "true", is on every object that is part of Tenure itself.
 	InstallationLabel = MarkPrefix + "installation"
 	// Finalizer holds one of Tenure's resources until what it made is gone.

@@ -99,7 +99,7 @@ func Parts(action *installer.AgentAction, config installer.AgentConfigSpec, name
 		Template: corev1.PodTemplateSpec{
 			ObjectMeta: metav1.ObjectMeta{
 				Labels:      labels.Merge(config.PodLabels, labels.Set{shared.OwnerLabel: ownership.Label(Owner(action))}),
-				Annotations: labels.Merge(config.PodAnnotations, labels.Set{installer.ActionAnnotation: action.Name}),
+				Annotations: labels.Merge(config.PodAnnotations, labels.Set{shared.ActionAnnotation: action.Name}),
 			},
 			Spec: podSpec(action.Spec, config, name),
 		},

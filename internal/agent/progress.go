@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	installer "github.com/tenure-operator/tenure/apis/installer/v1alpha1"
+	"github.com/tenure-operator/tenure/internal/objects"
 	"github.com/tenure-operator/tenure/internal/status"
 )
 
@@ -149,14 +150,19 @@ func ObstacleOf(pod *corev1.Pod) string {
 	return ""
 }
 
-// ObstacleIn returns what the latest of an awaited object's warnings says, or "".
-func ObstacleIn(warnings []corev1.Event) string {
-	// A Job's failure is no obstacle, and shows in its conditions.
-	warnings = slices.DeleteFunc(slices.Clone(warnings), func(e corev1.Event) bool { return !strings.HasPrefix(e.Reason, "Failed") })
-	if len(warnings) == 0 {
+// ObstacleIn returns the failure that an awaited object's events end with, or "" if progress has followed it.
+func ObstacleIn(events []corev1.Event) string {
+	var latest corev1.Event
+	for _, event := range events {
+		telling := event.Type == corev1.EventTypeNormal || strings.HasPrefix(event.Reason, "Failed")
+		// Times are in whole seconds, and in fields that differ by sender.
+		if telling && !objects.Newer(latest.ResourceVersion, event.ResourceVersion) {
+			latest = event
+		}
+	}
+	if latest.Type != corev1.EventTypeWarning {
 		return ""
 	}
-	latest := slices.MaxFunc(warnings, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
 	// A refused pod has another name at every try.
 	if _, cause, refused := strings.Cut(latest.Message, " is forbidden: "); refused {
 		return detail(latest.Reason, cause)

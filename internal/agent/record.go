@@ -47,7 +47,7 @@ func Latest(action *installer.AgentAction) *Record {
 }
 
 func annotatedRecord(action *installer.AgentAction) *Record {
-	value, present := action.Annotations[installer.StartedAnnotation]
+	value, present := action.Annotations[shared.StartedAnnotation]
 	if !present {
 		return nil
 	}

@@ -18,7 +18,7 @@ func newAction() *installer.AgentAction {
 
 // store writes a record to both of its places, as a pass does.
 func store(action *installer.AgentAction, record *agent.Record) {
-	action.Annotations[installer.StartedAnnotation] = record.String()
+	action.Annotations[shared.StartedAnnotation] = record.String()
 	action.Status.Run, action.Status.LastHandledRun = &record.ActionRun, record.Request
 }
 
@@ -34,10 +34,10 @@ func TestNoSingleLossMakesAnActionDue(t *testing.T) {
 	for name, lose := range map[string]func(action, earlier *installer.AgentAction){
 		"the status":         func(a, _ *installer.AgentAction) { a.Status, a.UID = installer.AgentActionStatus{}, "2" },
 		"the last status":    func(a, earlier *installer.AgentAction) { a.Status = earlier.Status },
-		"the record":         func(a, _ *installer.AgentAction) { delete(a.Annotations, installer.StartedAnnotation) },
+		"the record":         func(a, _ *installer.AgentAction) { delete(a.Annotations, shared.StartedAnnotation) },
 		"the request":        func(a, _ *installer.AgentAction) { delete(a.Annotations, shared.RunAnnotation) },
 		"the last metadata":  func(a, earlier *installer.AgentAction) { a.Annotations = earlier.Annotations },
-		"the record's sense": func(a, _ *installer.AgentAction) { a.Annotations[installer.StartedAnnotation] = "{" },
+		"the record's sense": func(a, _ *installer.AgentAction) { a.Annotations[shared.StartedAnnotation] = "{" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			action := newAction()
@@ -61,7 +61,7 @@ func TestNoSingleLossMakesAnActionDue(t *testing.T) {
 func TestAnUnreadableRecordStillCountsAsAStart(t *testing.T) {
 	for _, value := range []string{"", "yes", "{}", `{"action":"migrate","job":"../secrets"}`} {
 		action := newAction()
-		action.Annotations[installer.StartedAnnotation], action.Annotations[shared.RunAnnotation] = value, "a"
+		action.Annotations[shared.StartedAnnotation], action.Annotations[shared.RunAnnotation] = value, "a"
 		assert.False(t, agent.Due(action), value)
 		assert.Empty(t, agent.Latest(action).Job, value)
 	}

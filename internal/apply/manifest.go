@@ -104,7 +104,7 @@ func normalize(body *unstructured.Unstructured) {
 	}
 	unstructured.RemoveNestedField(body.Object, "metadata", "labels", shared.OwnerLabel)
 	for _, record := range []string{shared.OwnerAnnotation, shared.DigestAnnotation, shared.ExpiryAnnotation,
-		shared.HandledRunAnnotation, shared.UsedApprovalAnnotation, corev1.LastAppliedConfigAnnotation} {
+		shared.HandledRunAnnotation, shared.UsedApprovalAnnotation, shared.StartedAnnotation, corev1.LastAppliedConfigAnnotation} {
 		unstructured.RemoveNestedField(body.Object, "metadata", "annotations", record)
 	}
 

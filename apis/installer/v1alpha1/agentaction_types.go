@@ -7,14 +7,6 @@ import (
 	"github.com/tenure-operator/tenure/apis/shared"
 )
 
-// Marks that Tenure writes for actions. They are stored data: every later release must read them.
-const (
-	// StartedAnnotation, on an action, records its latest run before that run's Job is made.
-	StartedAnnotation = shared.MarkPrefix + "started"
-	// ActionAnnotation, on a pod, names the action that it runs.
-	ActionAnnotation = shared.MarkPrefix + "action"
-)
-
 // ActionPhase says how far a run has come. It is also the reason of the Ready condition, unless one of the
 // reasons below says more.
 // +kubebuilder:validation:Enum=Pending;Running;Succeeded;Failed;Unknown

@@ -72,12 +72,12 @@ func (r *reconciler) obstacle(ctx context.Context, progress agent.Progress) (obs
 	if age < firstLook {
 		return "", firstLook, nil
 	}
-	warnings := &corev1.EventList{}
-	if err = r.Operator.List(ctx, warnings, client.InNamespace(awaited.GetNamespace()),
-		client.MatchingFields{"involvedObject.uid": string(awaited.GetUID()), "type": corev1.EventTypeWarning}); err != nil {
+	events := &corev1.EventList{}
+	if err = r.Operator.List(ctx, events, client.InNamespace(awaited.GetNamespace()),
+		client.MatchingFields{"involvedObject.uid": string(awaited.GetUID())}); err != nil {
 		err = fmt.Errorf("reading the events of %s: %w", awaited.GetName(), err)
 	}
-	return agent.ObstacleIn(warnings.Items), min(max(age/2, firstLook), lastLook), err
+	return agent.ObstacleIn(events.Items), min(max(age/2, firstLook), lastLook), err
 }
 
 // readRun returns the latest run's Job, or nil if the action has none, and the action's pods.

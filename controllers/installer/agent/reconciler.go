@@ -97,7 +97,7 @@ func (r *reconciler) recall(ctx context.Context, p *pass.Pass, action *installer
 	if latest == nil {
 		return nil
 	}
-	if err := p.Record(ctx, installer.StartedAnnotation, latest.String()); err != nil {
+	if err := p.Record(ctx, shared.StartedAnnotation, latest.String()); err != nil {
 		return err
 	}
 	enter(action, latest)

@@ -45,7 +45,7 @@ func (r *reconciler) start(ctx context.Context, p *pass.Pass, action *installer.
 	// Neither an edit nor a shutdown may come between the record and the Job, which would lose the run.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), launchTimeout)
 	defer cancel()
-	if err := p.Record(ctx, installer.StartedAnnotation, next.String()); err != nil {
+	if err := p.Record(ctx, shared.StartedAnnotation, next.String()); err != nil {
 		return pass.Outcome{}, err
 	}
 	enter(action, next)
@@ -126,14 +126,15 @@ func (r *reconciler) create(ctx context.Context, action *installer.AgentAction, 
 	for _, part := range parts {
 		address := objects.Slim(part)
 		err := r.Operator.Create(ctx, part.DeepCopyObject().(client.Object), options...) //nolint:forcetypeassert // A copy has the type of its original.
-		if apierrors.IsAlreadyExists(err) {
-			var live *objects.Metadata
-			if live, err = objects.GetMetadata(ctx, r.Operator, address); err == nil && !owns(action, live) {
-				return status.Retrying(shared.ReasonConflict, "%s exists, and is not this action's: delete it, or make the action again", shared.RefTo(address))
-			}
+		if err == nil {
+			continue
 		}
-		if err != nil {
+		// Any error can hide that it exists: a reply may be lost, and a quota that it fills answers before its name does.
+		switch live, unread := objects.GetMetadata(ctx, r.Operator, address); {
+		case unread != nil:
 			return fmt.Errorf("making the run's %s: %w", address.Kind, err)
+		case !owns(action, live):
+			return status.Retrying(shared.ReasonConflict, "%s exists, and is not this action's: delete it, or make the action again", shared.RefTo(address))
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -58,7 +59,7 @@ func (r *reconciler) reconcile(ctx context.Context, p *pass.Pass, d *installer.D
 		return pass.Outcome{}, err
 	}
 	if d.Spec.Suspend {
-		return pass.Outcome{}, status.Stalled(shared.ReasonSuspended, "copies are neither made, repaired nor withdrawn: remove spec.suspend to go on")
+		return suspended(p, d)
 	}
 	actor, err := r.Actors.For(ctx, d.Namespace, d.Spec.Account)
 	if err != nil {
@@ -85,6 +86,16 @@ func (r *reconciler) reconcile(ctx context.Context, p *pass.Pass, d *installer.D
 	}
 	p.EchoRun()
 	return report.conclude(d, held)
+}
+
+// suspended leaves Ready as true or false as it was.
+func suspended(p *pass.Pass, d *installer.Distribution) (pass.Outcome, error) {
+	const message = "Copies are neither made, repaired nor withdrawn while spec.suspend is set."
+	p.EchoRun()
+	if !meta.IsStatusConditionTrue(d.Status.Conditions, shared.ConditionReady) {
+		return pass.Outcome{}, status.Waiting(shared.ReasonSuspended, message)
+	}
+	return pass.Outcome{Reason: shared.ReasonSuspended, Message: message}, nil
 }
 
 // withdraw removes the copies that are no longer wanted, or returns why that has to wait.

@@ -111,7 +111,7 @@ func TestARecordThatNamesSomeoneElsesObjectsReachesNothing(t *testing.T) {
 
 	record := agent.Record{ActionRun: *theirs.Status.Run, Action: "mine"}
 	mine := &installer.AgentAction{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "mine", Annotations: map[string]string{installer.StartedAnnotation: record.String()}},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "mine", Annotations: map[string]string{shared.StartedAnnotation: record.String()}},
 		Spec:       installer.AgentActionSpec{Image: "tools", Retention: ttls(0, 0)},
 	}
 	sb.Create(t, mine)

@@ -57,11 +57,11 @@ func TestKubectlReplaceStartsNothing(t *testing.T) {
 	t.Parallel()
 	namespace := newNamespace(t)
 	action, recording := finished(t, namespace), sb.Record(t)
-	record := action.Annotations[installer.StartedAnnotation]
+	record := action.Annotations[shared.StartedAnnotation]
 
 	_, err := sb.TryKubectl(t, document("AgentAction", action.Name, "{image: tools}"), "replace", "-n", namespace, "-f", "-")
 	require.NoError(t, err)
-	sb.Await(t, action, func() bool { return action.Annotations[installer.StartedAnnotation] == record })
+	sb.Await(t, action, func() bool { return action.Annotations[shared.StartedAnnotation] == record })
 	settle(t, action)
 	assert.EqualValues(t, 0, *action.Spec.TTLSecondsAfterFinished, "a TTL that is left out keeps its stored value")
 	assert.Equal(t, installer.PhaseSucceeded, action.Status.Phase)
@@ -205,7 +205,7 @@ func TestACrashNeverMakesASecondRun(t *testing.T) {
 	sb.Await(t, job, func() bool { return agent.EndOf(job) != nil })
 	// This is what a crash between the record and the Job leaves.
 	recorded.Annotations[shared.RunAnnotation] = "again"
-	recorded.Annotations[installer.StartedAnnotation] = agent.Next(recorded).String()
+	recorded.Annotations[shared.StartedAnnotation] = agent.Next(recorded).String()
 	require.NoError(t, sb.Client.Update(t.Context(), recorded))
 	sb.Manager.Start(t)
 

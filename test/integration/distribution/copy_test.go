@@ -161,11 +161,10 @@ func TestASuspendedDistributionChangesNothing(t *testing.T) {
 	d := s.ready("{targetNamespaces: [@-a], secrets: [{name: token}]}")
 	copied := s.awaitValue("a", "one")
 	s.edit(d, "spec: {suspend: true}")
-	awaitProblem(t, d, shared.ReasonSuspended)
+	assert.Equal(t, shared.ReasonSuspended, sb.AwaitReady(t, d).Reason)
 
 	s.edit(s.secret(""), "stringData: {key: two}")
-	s.edit(d, "spec: {adopt: true}")
-	awaitProblem(t, d, shared.ReasonSuspended)
+	sb.Run(t, d)
 	assertUntouched(t, copied)
 
 	s.edit(d, "spec: {suspend: false}")
