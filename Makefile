@@ -17,6 +17,7 @@ ROUNDS ?= 1
 
 # Name a program of your own here, and the pinned one is not built.
 CONTROLLER_GEN ?= bin/controller-gen
+CRD_REF_DOCS ?= bin/crd-ref-docs
 GOLANGCI_LINT ?= bin/golangci-lint
 
 .PHONY: help build generate test bench demo up down verify lint programs
@@ -27,8 +28,9 @@ help: ## List the targets.
 build: | need-go ## Build bin/manager and bin/kubectl-tenure.
 	@hack/step.sh "Building cmd/" go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
-generate: $(CONTROLLER_GEN) ## Write deep copies, CRDs, roles, webhook configurations (GROUPS) and the chart.
+generate: $(CONTROLLER_GEN) $(CRD_REF_DOCS) ## Write deep copies, CRDs, roles, webhooks (GROUPS), the chart and docs/api.md.
 	@hack/generate.sh $(CONTROLLER_GEN) $(GROUPS)
+	@hack/api-reference.sh $(CRD_REF_DOCS)
 	@$(MAKE) chart
 
 test: export CGO_ENABLED := 1
