@@ -23,6 +23,8 @@ import (
 // +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
+const leaseName = "tenure"
+
 // shutdownTimeout leaves room for the shutdown delay within a pod's usual 30 seconds of grace.
 const shutdownTimeout = 20 * time.Second
 
@@ -48,7 +50,7 @@ func newManager(ctx context.Context, o *options) (manager.Manager, error) {
 		Scheme:                        scheme,
 		Cache:                         cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
 		LeaderElection:                o.leaderElect,
-		LeaderElectionID:              "tenure",
+		LeaderElectionID:              leaseName,
 		LeaderElectionNamespace:       o.Namespace,
 		LeaderElectionReleaseOnCancel: true,
 		GracefulShutdownTimeout:       new(shutdownTimeout + o.shutdownDelay),

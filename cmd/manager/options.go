@@ -22,7 +22,7 @@ import (
 const usage = `Usage:
   manager [flags]            Run the operator.
   manager uninstall [flags]  Wait until no pod in --namespace serves --groups, then remove Tenure's finalizer
-                             from their resources. It deletes nothing.
+                             from their resources. If no manager remains, delete its Lease.
 
 Flags:
 `

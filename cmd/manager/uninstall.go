@@ -29,5 +29,8 @@ func runUninstall(ctx context.Context, o *options) error {
 	for _, name := range o.enabledGroups {
 		groups.Go(func() error { return step.Run(ctx, name+".tenure.dev") })
 	}
-	return groups.Wait()
+	if err := groups.Wait(); err != nil {
+		return err
+	}
+	return step.DropLease(ctx, leaseName)
 }

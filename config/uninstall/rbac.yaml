@@ -40,6 +40,10 @@ rules:
 - apiGroups: [""]
   resources: [pods]
   verbs: [list]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [tenure]
+  verbs: [delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -25,6 +27,8 @@ import (
 )
 
 const concurrency = 16
+
+var errRunning = errors.New("has not stopped")
 
 // Step releases the resources of API groups that Tenure no longer serves.
 type Step struct {
@@ -44,7 +48,7 @@ func New(config *rest.Config, namespace string) (Step, error) {
 // all of the group's resources. It deletes nothing. It keeps trying until the context ends.
 func (s Step) Run(ctx context.Context, group string) error {
 	for {
-		err := s.checkStopped(ctx, group)
+		err := s.checkStopped(ctx, client.HasLabels{group + "/served"})
 		if err == nil {
 			err = s.releaseGroup(ctx, group)
 		}
@@ -60,14 +64,26 @@ func (s Step) Run(ctx context.Context, group string) error {
 	}
 }
 
-// checkStopped fails while a manager could put a finalizer back.
-func (s Step) checkStopped(ctx context.Context, group string) error {
+// DropLease deletes the leader's Lease, unless a manager remains. A leader that loses its rights before it stops
+// cannot give the Lease up, and the next installation would wait for it to expire.
+func (s Step) DropLease(ctx context.Context, name string) error {
+	err := s.checkStopped(ctx, client.MatchingLabels{"app.kubernetes.io/name": "tenure"})
+	if err == nil {
+		err = s.client.Delete(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: name}})
+	}
+	if errors.Is(err, errRunning) {
+		return nil
+	}
+	return client.IgnoreNotFound(err)
+}
+
+func (s Step) checkStopped(ctx context.Context, managers client.ListOption) error {
 	var pods corev1.PodList
-	if err := s.client.List(ctx, &pods, client.InNamespace(s.namespace), client.HasLabels{group + "/served"}); err != nil {
+	if err := s.client.List(ctx, &pods, client.InNamespace(s.namespace), managers); err != nil {
 		return err
 	}
 	if i := slices.IndexFunc(pods.Items, mayRun); i >= 0 {
-		return fmt.Errorf("the manager in pod %s/%s has not stopped", s.namespace, pods.Items[i].Name)
+		return fmt.Errorf("the manager in pod %s/%s %w", s.namespace, pods.Items[i].Name, errRunning)
 	}
 	return nil
 }

@@ -33,6 +33,7 @@ func (w *world) assertUninstalled(t *testing.T, before map[string]string) {
 	eventually(t, func(c *assert.CollectT) {
 		assert.Empty(c, kubectl(c, "get", removable, inTenure, "--selector", shared.InstallationLabel, "--output=name"))
 	})
+	assert.Empty(t, kubectl(t, "get", "leases", inTenure, "--output=name"))
 	w.assertUndisturbed(t, before)
 }
 

@@ -30,7 +30,7 @@ spec: {suspend: true, match: {any: [{resources: {kinds: [ConfigMap], names: [non
 	pod := sb.Apply(t, sandbox.Namespace, `
 apiVersion: v1
 kind: Pod
-metadata: {name: manager, labels: {cleanup.tenure.dev/served: "true"}}
+metadata: {name: manager, labels: {app.kubernetes.io/name: tenure, cleanup.tenure.dev/served: "true"}}
 spec:
   serviceAccountName: tenure
   securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
@@ -44,6 +44,11 @@ spec:
 	})
 	sb.Get(t, policy)
 	assert.Contains(t, policy.GetFinalizers(), shared.Finalizer)
+	lease := sb.Apply(t, sandbox.Namespace, `{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: tenure}}`)[0]
+	uid := lease.GetUID()
+	require.NoError(t, step.DropLease(t.Context(), "tenure"))
+	sb.Get(t, lease)
+	assert.Equal(t, uid, lease.GetUID(), "the Lease of a manager that still runs")
 
 	sb.Delete(t, pod)
 	ctx, cancel := context.WithTimeout(t.Context(), sandbox.Patience)

@@ -13,3 +13,11 @@ rules:
   - pods
   verbs:
   - list
+- apiGroups:
+  - coordination.k8s.io
+  resourceNames:
+  - tenure
+  resources:
+  - leases
+  verbs:
+  - delete
