@@ -32,7 +32,9 @@ func main() {
 	}
 
 	// The usual zap set-up samples lines, and every deletion must have its own.
-	logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: options.logLevel}))
+	handler := slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: options.logLevel})
+	slog.SetDefault(slog.New(handler)) // For net/http, which uses the log package.
+	logger := logr.FromSlogHandler(handler)
 	ctrl.SetLogger(logger)
 	klog.SetLogger(logger)
 

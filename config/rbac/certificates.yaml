@@ -31,10 +31,11 @@ rules:
 - apiGroups: [""]
   resources: [secrets]
   verbs: [create]
+# Where the API server guards owner references, as on OpenShift, adding one takes the right to delete.
 - apiGroups: [""]
   resources: [secrets]
   resourceNames: [tenure-webhook-tls]
-  verbs: [update]
+  verbs: [update, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -45,7 +45,8 @@ func TestPlainManifests(t *testing.T) {
 resources: [install.yaml]
 patches:
 - target: {kind: Deployment}
-  patch: '[{op: add, path: /spec/template/spec/containers/0/args/-, value: --concurrency=32}]'
+  patch: |
+    - {op: add, path: /spec/template/spec/containers/0/args/-, value: --concurrency=32}
 `,
 		})
 		cluster.Apply(t, w.fill(selfTrack))

@@ -75,7 +75,7 @@ func (c *Cluster) Apply(t testing.TB, manifests string) {
 	require.NoError(t, err)
 }
 
-// LogOnFailure shows the pods, the warnings and the operator's log if the test fails.
+// LogOnFailure shows the pods, Tenure's resources, the warnings and the operator's log if the test fails.
 func (c *Cluster) LogOnFailure(t testing.TB) {
 	t.Cleanup(func() {
 		if !t.Failed() {
@@ -83,8 +83,9 @@ func (c *Cluster) LogOnFailure(t testing.TB) {
 		}
 		for _, args := range [][]string{
 			{"get", "pods", "--all-namespaces"},
+			{"get", "tenure", "--all-namespaces", `--output=jsonpath={range .items[*]}{.kind} {.metadata.name} {.status}{"\n"}{end}`},
 			{"get", "events", "--all-namespaces", "--field-selector=type=Warning,reason!=MissingClusterDNS"},
-			{"logs", "--namespace", Namespace, "--selector=app.kubernetes.io/name=tenure", "--prefix", "--tail=40"},
+			{"logs", "--namespace", Namespace, "--selector=app.kubernetes.io/name=tenure", "--prefix", "--tail=20"},
 		} {
 			out, err := c.Exec(context.Background(), "", "kubectl", args...)
 			t.Logf("kubectl %s (%v)\n%s", args[0], err, out)

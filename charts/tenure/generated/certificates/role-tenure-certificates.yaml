@@ -21,3 +21,4 @@ rules:
   - secrets
   verbs:
   - update
+  - delete

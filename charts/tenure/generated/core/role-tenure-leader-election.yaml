@@ -13,6 +13,13 @@ rules:
   - leases
   verbs:
   - create
+- apiGroups:
+  - coordination.k8s.io
+  resourceNames:
+  - tenure
+  resources:
+  - leases
+  verbs:
   - get
   - update
 - apiGroups:

@@ -21,6 +21,7 @@ apiVersion: cleanup.tenure.dev/v1alpha1
 kind: ClusterCleanupPolicy
 metadata: {name: NAME, labels: {world: NAME}}
 spec:
+  timeZone: Europe/Paris # The image has no zone files.
   match:
     any: [{resources: {kinds: [ConfigMap], namespaces: [NAME], names: [absent]}}]
 ---
