@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"github.com/tenure-operator/tenure/internal/census"
 	"github.com/tenure-operator/tenure/internal/platform"
 )
 
@@ -82,6 +83,7 @@ func newManager(ctx context.Context, o *options) (manager.Manager, error) {
 	}
 	// Ready means able to serve admission, which a replica that is not the leader is too.
 	return mgr, errors.Join(
+		census.Register(mgr),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("webhooks", mgr.GetWebhookServer().StartedChecker()),
 	)

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/tenure-operator/tenure/internal/identity"
 	"github.com/tenure-operator/tenure/internal/platform"
 )
 
@@ -63,8 +64,8 @@ func bindOptions(flags *flag.FlagSet) *options {
 		_, _ = fmt.Fprint(flags.Output(), usage)
 		flags.PrintDefaults()
 	}
-	flags.StringVar(&o.Namespace, "namespace", "tenure-system", "The namespace that Tenure is installed in.")
-	flags.StringVar(&o.AdminAccount, "admin-account", "tenure-admin", "The service account, in that namespace, for work that names none.")
+	flags.StringVar(&o.Namespace, "namespace", identity.DefaultAdmin.Namespace, "The namespace that Tenure is installed in.")
+	flags.StringVar(&o.AdminAccount, "admin-account", identity.DefaultAdmin.Name, "The service account, in that namespace, for work that names none.")
 	flags.IntVar(&o.Concurrency, "concurrency", 64, "The requests in flight that all owners share.")
 	flags.Func("protected-namespaces", "Namespaces to treat like kube-system, with commas between them.", listInto(&o.ProtectedNamespaces))
 	flags.Func("groups", "The API groups to run, with commas between them. (default "+strings.Join(o.enabledGroups, ",")+")", listInto(&o.enabledGroups))

@@ -28,6 +28,9 @@ type Account struct {
 	Namespace, Name string
 }
 
+// DefaultAdmin is the admin account of an installation with the default settings.
+var DefaultAdmin = Account{Namespace: "tenure-system", Name: "tenure-admin"}
+
 // Username returns the name by which the API server knows the account.
 func (a Account) Username() string {
 	return "system:serviceaccount:" + a.Namespace + ":" + a.Name
