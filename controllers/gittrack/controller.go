@@ -108,10 +108,11 @@ func (r *Tracks) remember(track gittrackv1.Track) *memory {
 func (r *Tracks) forget(track shared.ObjectRef) {
 	r.Applier.Forget(track)
 	r.mu.Lock()
+	gone := r.known[track]
 	delete(r.known, track)
 	r.mu.Unlock()
 	// Its objects can now be adopted, and what was left for it can be pruned.
-	r.nudgeWhere(func(*acquaintance) bool { return true })
+	r.nudgeWhere(func(other *acquaintance) bool { return gone != nil && other.repository == gone.repository })
 }
 
 // readerOf returns the Reader that has parsed a track's folder before, if there is one.

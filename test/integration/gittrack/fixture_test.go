@@ -2,6 +2,7 @@
 package gittrack_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +25,10 @@ import (
 	"github.com/tenure-operator/tenure/test/sandbox"
 )
 
-var sb = sandbox.New(sandbox.Options{Audit: true, Types: runtime.SchemeBuilder{gittrackv1.AddToScheme}})
+var (
+	options = sandbox.Options{Audit: true, Types: runtime.SchemeBuilder{gittrackv1.AddToScheme}}
+	sb      = sandbox.New(options)
+)
 
 func TestMain(m *testing.M) { sb.Main(m) }
 
@@ -115,9 +119,11 @@ func (f *fixture) approve(track gittrackv1.Track) {
 // requireReason checks the verdict of the pass that has just ended.
 func (f *fixture) requireReason(track gittrackv1.Track, reason string) {
 	f.t.Helper()
-	ready := meta.FindStatusCondition(track.SharedStatus().Conditions, shared.ConditionReady)
-	require.NotNil(f.t, ready)
-	require.Equal(f.t, reason, ready.Reason, ready.Message)
+	require.Equal(f.t, reason, ready(track).Reason, ready(track).Message)
+}
+
+func ready(track gittrackv1.Track) *metav1.Condition {
+	return cmp.Or(meta.FindStatusCondition(track.SharedStatus().Conditions, shared.ConditionReady), &metav1.Condition{})
 }
 
 func (f *fixture) configMap(name string) *corev1.ConfigMap {
