@@ -1,6 +1,7 @@
 package admit_test
 
 import (
+	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,4 +38,10 @@ func TestMaxDeletionsIsACountOrAPercentage(t *testing.T) {
 	for _, bad := range []intstr.IntOrString{intstr.FromInt32(-1), intstr.FromString("20"), intstr.FromString("101%"), intstr.FromString("-5%")} {
 		assert.NotEmpty(t, admit.MaxDeletions(field.NewPath("max"), &bad), bad)
 	}
+}
+
+func TestShapeLeavesATypeThatDecodesItselfToItsDecoder(t *testing.T) {
+	var shape admit.Shape
+	shape.Check(field.NewPath("maxDeletions"), "20%", reflect.TypeFor[*intstr.IntOrString]())
+	assert.Empty(t, shape.Faults)
 }

@@ -71,6 +71,7 @@ func (s *Shape) Check(path *field.Path, value any, want reflect.Type) {
 	switch kind := want.Kind(); {
 	case value == nil, isList && len(list) == 0 && listHint == "", isObject && len(object) == 0 && kind == reflect.Map:
 		s.Refuse(path, "it is empty, as when a template's value is missing: give it a value, or remove it")
+	case reflect.PointerTo(want).Implements(reflect.TypeFor[json.Unmarshaler]()): // Such as a count or a percentage.
 	case kind == reflect.Struct && isObject:
 		s.checkFields(path, object, want)
 	case kind == reflect.Map && isObject:
