@@ -161,8 +161,18 @@ func (r *Tracks) reconcile(ctx context.Context, p *pass.Pass, track gittrackv1.T
 		Tracks: r, pass: p, track: track, spec: track.TrackSpec(), status: track.TrackStatus(),
 		memory: r.remember(track), label: ownership.Label(p.Owner), started: time.Now(), done: deeds{},
 	}
-	w.memory.begin(track, w.started)
+	w.memory.begin(track, p.RunRequested(), w.started)
 	outcome, err := w.run(ctx)
+	switch {
+	case w.awaitsGit.Load():
+		outcome, err = w.adjourn(err)
+	case ctx.Err() == nil:
+		w.memory.consulted = time.Time{}
+		p.EchoRun()
+		if !w.unfinished {
+			w.memory.backoff = 0
+		}
+	}
 	err = cmp.Or(w.finishSwitch(ctx), err)
 	outcome.Unobserved = w.owesSwitch()
 	outcome.Again = w.memory.end(time.Now(), w.unfinished)

@@ -51,7 +51,7 @@ type memory struct {
 }
 
 // begin drops what can no longer be relied on.
-func (m *memory) begin(track gittrackv1.Track, now time.Time) {
+func (m *memory) begin(track gittrackv1.Track, runRequested bool, now time.Time) {
 	approval := track.GetAnnotations()[shared.ApproveAnnotation]
 	nudged := m.nudged.Swap(false)
 	switch {
@@ -64,6 +64,10 @@ func (m *memory) begin(track gittrackv1.Track, now time.Time) {
 		m.retry()
 	}
 	m.generation, m.approval = track.GetGeneration(), approval
+	if run := track.GetAnnotations()[shared.RunAnnotation]; runRequested && run != m.run {
+		m.run = run
+		m.demand(now)
+	}
 	if !now.Before(m.pollAt) {
 		m.pollAt = time.Time{}
 	}
@@ -73,7 +77,7 @@ func (m *memory) begin(track gittrackv1.Track, now time.Time) {
 func (m *memory) recheck(now time.Time) {
 	m.retry()
 	clear(m.results)
-	m.recheckAt, m.backoff = now.Add(recheckEvery), 0
+	m.recheckAt = now.Add(recheckEvery)
 }
 
 // retry has the pass try again whatever is unfinished.

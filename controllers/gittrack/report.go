@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,7 +20,6 @@ import (
 
 func (w *work) suspended() (pass.Outcome, error) {
 	const message = "Nothing is fetched, applied, repaired or pruned while spec.suspend is set."
-	w.pass.EchoRun()
 	status.Set(w.track, gittrackv1.ConditionHealthy, metav1.ConditionUnknown, gittrackv1.ReasonHealthUnknown, "The track is suspended.")
 	if err := w.modeProblem(); err != nil {
 		return pass.Outcome{}, err
@@ -32,18 +30,25 @@ func (w *work) suspended() (pass.Outcome, error) {
 	return pass.Outcome{Reason: shared.ReasonSuspended, Message: message}, nil
 }
 
+// adjourn ends a pass that waits for the git server. A verdict on this spec stands until there is a new one, so
+// that a run or a restart does not make a ready track look unready.
+func (w *work) adjourn(err error) (pass.Outcome, error) {
+	w.memory.consulted = cmp.Or(w.memory.consulted, w.started)
+	if _, reason := status.Classify(err); err != nil && reason != gittrackv1.ReasonFetching {
+		return pass.Outcome{}, err
+	}
+	if w.status.ObservedGeneration == w.track.GetGeneration() {
+		return pass.Outcome{}, nil
+	}
+	return pass.Outcome{}, cmp.Or(w.modeProblem(), err, status.Waiting(gittrackv1.ReasonFetching, "reading the other tracks on the repository"))
+}
+
 // conclude fills in the status, and returns the verdict: the first problem that there is, in order of cause.
 func (w *work) conclude(results []apply.Result, prune *gitplan.Prune, unfetched, held error) (pass.Outcome, error) {
 	m := w.memory
 	if w.awaitsGit.Load() {
-		m.consulted = cmp.Or(m.consulted, w.started)
-		if w.status.ObservedGeneration == w.track.GetGeneration() {
-			return pass.Outcome{}, nil
-		}
-		return pass.Outcome{}, cmp.Or(w.modeProblem(), unfetched, status.Waiting(gittrackv1.ReasonFetching, "reading the other tracks on the repository"))
+		return pass.Outcome{}, unfetched
 	}
-	m.consulted = time.Time{}
-	w.pass.EchoRun()
 	w.status.Commit = m.snapshot.Commit()
 	w.reportSkipped()
 	if unfetched == nil {
@@ -56,7 +61,6 @@ func (w *work) conclude(results []apply.Result, prune *gitplan.Prune, unfetched,
 	if err := cmp.Or(w.modeProblem(), unfetched, unapplied, held, w.pruneProblem(prune)); err != nil {
 		return pass.Outcome{}, err
 	}
-	m.backoff = 0
 	if preview := w.status.Preview; preview != nil {
 		return pass.Outcome{Reason: gittrackv1.ReasonDryRun, Message: fmt.Sprintf("Commit %s would create %d, change %d and prune %d: see status.preview.",
 			short(w.status.Commit), preview.Create, preview.Change, preview.Prune)}, nil

@@ -67,10 +67,6 @@ func (o *origin) demand(now time.Time) {
 // the commit in memory may not be the one that the spec names.
 func (w *work) refresh(ctx context.Context) error {
 	m := w.memory
-	if run := w.track.GetAnnotations()[shared.RunAnnotation]; w.pass.RunRequested() && run != m.run {
-		m.run = run
-		m.demand(w.started)
-	}
 	snapshot, err := w.fetch(ctx)
 	if gitsource.KindOf(err) == gitsource.Pending {
 		if m.owed || m.read == nil && m.unreadable == "" {
@@ -81,6 +77,7 @@ func (w *work) refresh(ctx context.Context) error {
 	}
 	if err == nil {
 		err = w.render(ctx, snapshot)
+		w.unfinished = w.unfinished || mayPass(err)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -89,9 +86,7 @@ func (w *work) refresh(ctx context.Context) error {
 		m.recheck(w.started)
 		w.forgetUnconfirmedRuns()
 	}
-	if m.owed = false; m.read == nil {
-		w.pass.EchoRun()
-	}
+	m.owed = false
 	return err
 }
 
@@ -120,6 +115,7 @@ func (w *work) address(ctx context.Context) error {
 		}
 		secret := w.Everything.Get(ref)
 		if secret == nil {
+			m.keyVersion = ""
 			return status.Waiting(gittrackv1.ReasonAuthenticationFailed, "Secret %s/%s does not exist: create it, or change spec.deployKey", ref.Namespace, ref.Name)
 		}
 		version = secret.ResourceVersion
@@ -144,9 +140,7 @@ func (w *work) address(ctx context.Context) error {
 	if interval == 0 {
 		interval = forever
 	}
-	if credentials != m.request.Credentials {
-		m.demand(w.started)
-	}
+	m.demand(w.started)
 	tracks := w.Tracks
 	m.request = gitsource.Request{
 		Address: address, Reference: w.spec.Reference, Credentials: credentials, MaxAge: interval, NotBefore: m.request.NotBefore,
@@ -173,7 +167,7 @@ func fetchProblem(err error) error {
 // render reads the track's folder from a commit that it has not seen yet.
 func (w *work) render(ctx context.Context, snapshot *gitsource.Snapshot) error {
 	m, commit := w.memory, snapshot.Commit()
-	if outlook, _ := status.Classify(m.unreadableErr); commit == m.unreadable && !m.owed && (outlook == status.Incurable || !m.retryAt.IsZero()) {
+	if retry := mayPass(m.unreadableErr) && m.retryAt.IsZero(); commit == m.unreadable && !m.owed && !retry {
 		return m.unreadableErr
 	}
 	m.unreadable, m.unreadableErr = "", nil
@@ -188,7 +182,6 @@ func (w *work) render(ctx context.Context, snapshot *gitsource.Snapshot) error {
 	case errors.Is(err, manifest.ErrSubPath):
 		m.unreadableErr = status.Stalled(gittrackv1.ReasonRenderFailed, "commit %s: %w", short(commit), err)
 	default:
-		w.unfinished = true
 		m.unreadableErr = status.Waiting(gittrackv1.ReasonRenderFailed, "commit %s: %w", short(commit), err)
 	}
 	if err != nil {
@@ -202,6 +195,11 @@ func (w *work) render(ctx context.Context, snapshot *gitsource.Snapshot) error {
 	}
 	m.snapshot, m.read, m.redeclare = snapshot, read, true
 	return nil
+}
+
+func mayPass(err error) bool {
+	outlook, _ := status.Classify(err)
+	return err != nil && outlook != status.Incurable
 }
 
 // checkout returns another track's commit, from a listing that is newer than the question.

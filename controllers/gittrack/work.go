@@ -88,6 +88,7 @@ func (w *work) declare(ctx context.Context) {
 		m.declared, m.redeclare = gitplan.Declare(w.track, m.read, w.served, m.declared), false
 		m.results, m.versions = make([]apply.Result, len(m.declared.Objects)), make([]string, len(m.declared.Objects))
 		m.recheck(w.started)
+		m.backoff = 0
 	}
 	// A kind that cannot be watched shows in the results of its objects.
 	gitplan.Index(ctx, w.Applier, w.served, m.declared.Kinds().Difference(gitplan.RecordedKinds(w.track)))

@@ -4,6 +4,7 @@
 package gitplan
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -91,11 +92,30 @@ func parse(document *manifest.Document, parsed map[[sha256.Size]byte]*Object) (O
 	}
 	m, err := apply.Parse(document.JSON)
 	object := Object{Manifest: m, sum: document.Sum}
+	if m.Strategy == "" && frozenByAnotherTool(&m, document.JSON) {
+		object.Strategy = apply.StrategyNever
+	}
 	if m.GVK.GroupKind() == (schema.GroupKind{Group: "batch", Kind: "Job"}) {
 		ttl, _, _ := unstructured.NestedFieldNoCopy(m.Body().Object, "spec", "ttlSecondsAfterFinished")
 		object.RunOnce = ttl != nil
 	}
 	return object, err
+}
+
+// foreignFreezes are how users of Faros and Flux say "make this, and then leave it alone". Such an object
+// often holds what was generated in the cluster, which an update would wipe.
+var foreignFreezes = []struct{ annotation, value string }{
+	{"faros.pusher.com/update-strategy", "never"},
+	{"kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent"},
+}
+
+func frozenByAnotherTool(m *apply.Manifest, source []byte) bool {
+	for _, freeze := range foreignFreezes {
+		if bytes.Contains(source, []byte(freeze.annotation)) && strings.EqualFold(m.Body().GetAnnotations()[freeze.annotation], freeze.value) {
+			return true
+		}
+	}
+	return false
 }
 
 func ignoredFields(rules []gittrackv1.IgnoreRule, ref shared.ObjectRef) ([]apply.Path, error) {

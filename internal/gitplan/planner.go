@@ -11,12 +11,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
+	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/apply"
 	"github.com/tenure-operator/tenure/internal/identity"
 	"github.com/tenure-operator/tenure/internal/kinds"
 	"github.com/tenure-operator/tenure/internal/manifest"
-
-	"github.com/tenure-operator/tenure/apis/shared"
 )
 
 // Planner judges one track against one commit. It remembers what it has read, so it must not outlast a pass.
