@@ -59,7 +59,7 @@ func (p *plugin) root() *cobra.Command {
 		f.Hidden = !slices.Contains([]string{"namespace", "context", "kubeconfig", "as", "request-timeout"}, f.Name)
 	})
 	p.completeFlags(root)
-	root.AddCommand(p.status(), p.tree(), p.run(), p.suspend(), p.resume(), p.script())
+	root.AddCommand(p.status(), p.why(), p.upcoming(), p.plan(), p.tree(), p.approve(), p.run(), p.suspend(), p.resume(), p.script())
 	return root
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/deletion"
 	"github.com/tenure-operator/tenure/internal/identity"
-	"github.com/tenure-operator/tenure/internal/kinds"
 	"github.com/tenure-operator/tenure/internal/match"
 	"github.com/tenure-operator/tenure/internal/metrics"
 	"github.com/tenure-operator/tenure/internal/objects"
@@ -120,12 +119,5 @@ func (r *Policies) announce(policy cleanupv1.Policy, plan *sweep.Plan) {
 
 // namespaceNames tells a cluster policy where to try an account that has rights only in some namespaces.
 func (r *Policies) namespaceNames(ctx context.Context) []string {
-	var names []string
-	for namespace, err := range objects.ListMetadata(ctx, r.Operator, kinds.Namespace) {
-		if err != nil {
-			return nil // The run then reports the list across the cluster as forbidden.
-		}
-		names = append(names, namespace.Name)
-	}
-	return names
+	return match.NamespaceNames(ctx, r.Operator)
 }

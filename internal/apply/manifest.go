@@ -64,7 +64,7 @@ func Parse(source []byte) (Manifest, error) {
 		return Manifest{}, fmt.Errorf("annotation %s is %q: use update, never or recreate", shared.UpdateStrategyAnnotation, declared)
 	}
 
-	normalize(body)
+	Normalize(body)
 	canonical, err := json.Marshal(body.Object)
 	if err != nil {
 		return Manifest{}, fmt.Errorf("encoding the object: %w", err)
@@ -87,7 +87,7 @@ func (m *Manifest) Digest() string { return m.digest }
 func (m *Manifest) Body() *unstructured.Unstructured {
 	body := &unstructured.Unstructured{}
 	_ = json.Unmarshal(m.source, &body.Object) // Parse has read it before.
-	normalize(body)
+	Normalize(body)
 	body.SetNamespace(m.Namespace)
 	return body
 }
@@ -96,8 +96,8 @@ func (m *Manifest) address() *objects.Metadata {
 	return objects.Named(m.GVK, m.Namespace, m.Name)
 }
 
-// normalize removes what only a server writes, so that an exported object is a valid manifest.
-func normalize(body *unstructured.Unstructured) {
+// Normalize removes what only a server writes, so that an exported object is a valid manifest.
+func Normalize(body *unstructured.Unstructured) {
 	for _, field := range []string{"namespace", "uid", "resourceVersion", "generation", "selfLink", "managedFields",
 		"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"} {
 		unstructured.RemoveNestedField(body.Object, "metadata", field)

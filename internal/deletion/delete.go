@@ -41,7 +41,7 @@ func (r *Run) Delete(ctx context.Context, candidates ...*objects.Metadata) []Res
 	for i, obj := range candidates {
 		if !isContainer(obj) {
 			plain = append(plain, i)
-		} else if stop := r.check(ctx, obj); stop != nil {
+		} else if stop := r.Check(ctx, obj); stop != nil {
 			results[i] = *stop
 		} else {
 			last, containers = append(last, i), append(containers, obj)
@@ -67,7 +67,7 @@ func (r *Run) Delete(ctx context.Context, candidates ...*objects.Metadata) []Res
 
 func (r *Run) deleteOne(ctx context.Context, obj *objects.Metadata) *Result {
 	for range maxJudgements {
-		if stop := r.check(ctx, obj); stop != nil {
+		if stop := r.Check(ctx, obj); stop != nil {
 			return stop
 		}
 		switch err := r.send(ctx, obj); {

@@ -16,7 +16,7 @@ import (
 func (r *Run) Screen(ctx context.Context, candidates []*objects.Metadata) (doomed []*objects.Metadata, stopped []Result) {
 	var containers []*objects.Metadata
 	for _, obj := range candidates {
-		switch stop := r.check(ctx, obj); {
+		switch stop := r.Check(ctx, obj); {
 		case stop != nil:
 			stopped = append(stopped, *stop)
 		case isContainer(obj):
@@ -35,8 +35,8 @@ func (r *Run) Screen(ctx context.Context, candidates []*objects.Metadata) (doome
 	return doomed, stopped
 }
 
-// check applies the rules that concern the object itself. It returns nil if none stops the deletion.
-func (r *Run) check(ctx context.Context, obj *objects.Metadata) *Result {
+// Check applies the rules that concern the object itself. It returns nil if none stops the deletion.
+func (r *Run) Check(ctx context.Context, obj *objects.Metadata) *Result {
 	isNamespace := shared.RefTo(obj).GroupKind() == kinds.Namespace.GroupKind()
 	switch mark := ownership.KeptBy(obj); {
 	case mark != "":

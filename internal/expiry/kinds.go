@@ -26,8 +26,13 @@ func Kinds(served *kinds.Snapshot, apiServices []*objects.Metadata) []kinds.Kind
 			local.Insert(service.Name)
 		}
 	}
+	return slices.DeleteFunc(PossibleKinds(served), func(kind kinds.Kind) bool { return !local.Has(kind.Version + "." + kind.Group) })
+}
+
+// PossibleKinds is Kinds for a cluster with no aggregated API server.
+func PossibleKinds(served *kinds.Snapshot) []kinds.Kind {
 	return slices.DeleteFunc(served.Stored(), func(kind kinds.Kind) bool {
-		return !kind.Supports("watch", "patch") || !local.Has(kind.Version+"."+kind.Group) ||
+		return !kind.Supports("watch", "patch") ||
 			kind.Group == admissionv1.GroupName && strings.Contains(kind.Kind, "AdmissionPolicy") ||
 			kind.Group == "" && (kind.Kind == "Event" || kind.Kind == "Endpoints")
 	})

@@ -3,6 +3,8 @@ package match
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -86,4 +88,10 @@ func (c *Cluster) namespace(ctx context.Context, name string) (*unstructured.Uns
 		return nil, fmt.Errorf("reading its namespace: %w", answer.err)
 	}
 	return answer.object, nil
+}
+
+// NamespaceNames returns the names for Cluster.Candidates. With none, the list across the cluster is reported
+// as forbidden.
+func NamespaceNames(ctx context.Context, reader client.Reader) []string {
+	return slices.Collect(maps.Keys((&Cluster{Reader: reader}).listNamespaces(ctx)))
 }

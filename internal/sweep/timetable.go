@@ -9,8 +9,8 @@ import (
 	"github.com/tenure-operator/tenure/internal/schedule"
 )
 
-// maxTicks bounds a look into the future: over a year of hourly ticks.
-const maxTicks = 10_000
+// MaxRuns bounds a look into the future: over a year of hourly ticks.
+const MaxRuns = 10_000
 
 // Timetable says when a policy runs. It is worked out afresh from the spec and the status, and keeps no state.
 type Timetable struct {
@@ -60,7 +60,7 @@ func (t Timetable) Runs(now, until time.Time) []time.Time {
 		next = now
 	}
 	var runs []time.Time
-	for ; !next.After(until) && len(runs) < maxTicks; next = t.schedule.Next(next, next) {
+	for ; !next.After(until) && len(runs) < MaxRuns; next = t.schedule.Next(next, next) {
 		runs = append(runs, next)
 	}
 	return runs
