@@ -58,7 +58,7 @@ func TestDistribution(t *testing.T) {
 				r.Create(r.T, namespace(count))
 				r.AwaitRequests(1, "patch", "secrets")
 			})
-			r.Measure("A changed Secret reaches every copy", target{Ratio: 1.5}, func() {
+			r.Measure("A changed Secret reaches every copy", target{Requests: count + 20}, func() {
 				r.Patch(r.T, secret(d.Namespace, 0, nil), "stringData: {added: key}")
 				r.AwaitRequests(count+1, "patch", "secrets")
 			})
