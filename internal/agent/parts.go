@@ -27,8 +27,10 @@ const (
 	Container = "agent"
 	// Workspace is where the scratch volume and the files are mounted.
 	Workspace = "/workspace"
-	// ScratchVolume and FilesVolume are the volumes that Tenure adds.
-	ScratchVolume, FilesVolume = "tenure-scratch", "tenure-files"
+	// ScratchVolume is the volume of the workspace.
+	ScratchVolume = "tenure-scratch"
+	// FilesVolume is the volume of the files' Secret.
+	FilesVolume = "tenure-files"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"github.com/tenure-operator/tenure/apis/shared"
 )
 
-// AllKeys, in copyLabels or copyAnnotations, stands for every key that does not steer Tenure or a tool like it.
+// AllKeys stands, in copyLabels or copyAnnotations, for every key that does not steer Tenure or a tool like it.
 const AllKeys = "*"
 
 // Condition reasons of a Distribution.
