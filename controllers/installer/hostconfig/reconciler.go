@@ -32,8 +32,8 @@ import (
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=create;patch;delete
 
 const (
-	// workers is high because a pass is three writes in a row, and little else.
-	workers      = 64
+	// workers is enough to keep an API server busy. More cost memory, since each holds copies of the scripts.
+	workers      = 16
 	machineIndex = "machine"
 )
 

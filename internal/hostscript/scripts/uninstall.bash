@@ -31,19 +31,25 @@ restore_swap() {
     say "the swap space $1 could not be turned on again"
 }
 
-# A mount under one of these folders is a running container, and may lead to someone's volume.
-remove_tree() {
+# A mount at or under a folder may lead to someone's volume, and a bind mount does not show as another file system.
+has_mounts() {
   local path
   path=$(realpath --canonicalize-missing -- "$1")
-  if grep -Eq " (/run/containerd|/var/lib/containerd)/" /proc/self/mountinfo && [[ $1 == */containerd ]] ||
-    grep -qF " ${path// /\\040}/" /proc/self/mountinfo || mountpoint --quiet -- "$1"; then
+  grep -qF -e " ${path// /\\040}/" -e " ${path// /\\040} " /proc/self/mountinfo
+}
+
+# A container that still runs has its mounts in /run/containerd, and its files in /var/lib/containerd.
+remove_tree() {
+  if has_mounts "$1" || { [[ $1 == /var/lib/containerd ]] && has_mounts /run/containerd; }; then
     say "keeping $1, which is in use"
   else
     rm -rf --one-file-system -- "$1"
   fi
 }
 
-remove_if_empty() { if [[ -d $1 ]]; then find "$1" -xdev -depth -type d -empty -delete 2>/dev/null || true; fi; }
+remove_if_empty() {
+  if [[ -d $1 ]] && ! has_mounts "$1"; then find "$1" -depth -type d -empty -delete; fi
+}
 
 main() {
   begin uninstall

@@ -78,7 +78,7 @@ func TestUninstallLeavesTheFirewallOnAndWhatOthersAddedSince(t *testing.T) {
 	assert.Contains(t, h.run("nft list ruleset"), "tcp dport 23 drop")
 	h.run(`
 		touch /opt/cni/bin/calico
-		mkdir -p /var/lib/kubelet/volume /var/lib/containerd/volume /srv/data /etc/kubernetes /tmp/own/DEBIAN
+		mkdir -p /var/lib/kubelet/volume /var/lib/containerd/volume /srv/data/empty /etc/kubernetes /tmp/own/DEBIAN
 		touch /srv/data/precious /etc/kubernetes/kubelet.conf
 		mount --bind /srv/data /var/lib/kubelet/volume && mount --bind /srv/data /var/lib/containerd/volume
 		printf 'Package: own\nVersion: 1\nArchitecture: all\nMaintainer: x\nDepends: iproute2\nDescription: x\n' >/tmp/own/DEBIAN/control
@@ -89,7 +89,7 @@ func TestUninstallLeavesTheFirewallOnAndWhatOthersAddedSince(t *testing.T) {
 
 	h.run("rm /etc/kubernetes/kubelet.conf")
 	assert.Contains(t, h.run(scripts.Uninstall), "keeping the package iproute2, which own needs")
-	h.run("ip -V; test -e /srv/data/precious; test -e /opt/cni/bin/calico")
+	h.run("ip -V; test -e /srv/data/precious; test -d /srv/data/empty; test -e /opt/cni/bin/calico")
 	h.run("! command -v iptables kubelet containerd && ! test -e /opt/cni/bin/bridge")
 	after := h.state()
 	assert.Equal(t, before["firewall"], after["firewall"])
