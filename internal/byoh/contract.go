@@ -20,7 +20,7 @@ const (
 	ClusterLabel = "cluster.x-k8s.io/cluster-name"
 	// PausedAnnotation asks every controller to leave an object alone, whatever its value.
 	PausedAnnotation = "cluster.x-k8s.io/paused"
-	// VersionAnnotation, on a config that BYOH cloned, is the machine's Kubernetes version.
+	// VersionAnnotation gives the machine's Kubernetes version, on a config that BYOH cloned.
 	VersionAnnotation = "byoh.infrastructure.cluster.x-k8s.io/k8sversion"
 	// SecretType is the type of Cluster API's Secrets.
 	SecretType corev1.SecretType = "cluster.x-k8s.io/secret" //nolint:gosec // It is no credential.

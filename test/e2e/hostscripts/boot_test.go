@@ -65,7 +65,7 @@ func machineState() string {
 }
 
 func copyRoot(t *testing.T, from *image) string {
-	root := must(os.MkdirTemp(work, "tenure-host-"))
+	root := must(os.MkdirTemp(work, "tenure-host-")) //nolint:usetesting // The host's user could not reach a t.TempDir.
 	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(root)) })
 	shell(root, `
 		cp --archive "$1/root/." .

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 
 func runInWorkFolder(m *testing.M) int {
 	work = must(os.MkdirTemp("/var/tmp", "tenure-hosts-"))
-	defer os.RemoveAll(work)
+	defer func() { check(os.RemoveAll(work)) }()
 	check(os.Chmod(work, 0o755))
 	stop := startRegistry()
 	defer stop()

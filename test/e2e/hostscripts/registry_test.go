@@ -109,7 +109,8 @@ func describe(mediaType, content string) string {
 func send(method, address, contentType, body string) http.Header {
 	request := must(http.NewRequest(method, address, strings.NewReader(body)))
 	request.Header.Set("Content-Type", contentType)
-	response := must(registrySocket.RoundTrip(request))
+	response, err := registrySocket.RoundTrip(request)
+	check(err)
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
 		panic(fmt.Sprintf("%s %s: %s %s", method, address, response.Status, must(io.ReadAll(response.Body))))
