@@ -13,6 +13,7 @@ import (
 	"github.com/tenure-operator/tenure/internal/expiry"
 	"github.com/tenure-operator/tenure/internal/kinds"
 	"github.com/tenure-operator/tenure/internal/objects"
+	"github.com/tenure-operator/tenure/internal/ownership"
 	"github.com/tenure-operator/tenure/internal/platform"
 	"github.com/tenure-operator/tenure/internal/watch"
 )
@@ -64,9 +65,10 @@ type timed struct {
 func (t *timed) endedBy(now time.Time) bool { return !t.expiry.At.IsZero() && !t.expiry.At.After(now) }
 
 func newTTLWatch(ctx context.Context, services *platform.Platform, wake func(shared.ObjectRef)) *ttlWatch {
+	trim := func(obj *objects.Metadata) *objects.Metadata { return ownership.OnlyMarks(obj) }
 	w := &ttlWatch{
 		Platform: services,
-		set:      watch.NewSet(ctx, services.Metadata, services.Catalog, watch.Options{Label: shared.TTLLabel}),
+		set:      watch.NewSet(ctx, services.Metadata, services.Catalog, watch.Options{Label: shared.TTLLabel, Trim: trim}),
 		wake:     wake,
 		followed: map[schema.GroupVersionKind]bool{},
 		entries:  map[shared.ObjectRef]*entry{},

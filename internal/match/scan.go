@@ -19,6 +19,7 @@ import (
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/kinds"
 	"github.com/tenure-operator/tenure/internal/objects"
+	"github.com/tenure-operator/tenure/internal/ownership"
 )
 
 const (
@@ -40,7 +41,7 @@ type Found struct {
 	Read int
 }
 
-// Selected is an object, and the first time at which the policy takes it.
+// Selected is an object, with only its marks, and the first time at which the policy takes it.
 type Selected struct {
 	Object *objects.Metadata
 	At     time.Time
@@ -168,7 +169,7 @@ func judgeAll[T client.Object](ctx context.Context, s *scan, list iter.Seq2[T, e
 		case err != nil:
 			s.found.Doubted = append(s.found.Doubted, Doubted{Object: shared.RefTo(obj), Err: err})
 		case verdict.Selected:
-			s.found.Selected = append(s.found.Selected, Selected{Object: objects.Slim(obj), At: verdict.At})
+			s.found.Selected = append(s.found.Selected, Selected{Object: ownership.OnlyMarks(obj), At: verdict.At})
 		default:
 			continue
 		}

@@ -11,8 +11,10 @@ import (
 	"github.com/tenure-operator/tenure/internal/kinds"
 )
 
+type keepMark struct{ key, value string }
+
 // foreignKeepMarks are how users of Flux, Argo CD and Helm say "do not delete this".
-var foreignKeepMarks = []struct{ key, value string }{
+var foreignKeepMarks = []keepMark{
 	{"kustomize.toolkit.fluxcd.io/prune", "disabled"},
 	{"argocd.argoproj.io/sync-options", "Prune=false"},
 	{"argocd.argoproj.io/sync-options", "Delete=false"},
