@@ -101,6 +101,13 @@ func (s *Sandbox) Record(t testing.TB) *Recording {
 	return &Recording{sandbox: s, start: time.Now().Truncate(time.Microsecond), offset: info.Size()}
 }
 
+// AuditLog returns the path of the audit log, once it has every request that was answered so far.
+func (s *Sandbox) AuditLog(t testing.TB) string {
+	t.Helper()
+	s.Record(t).All(t)
+	return s.path(auditLog)
+}
+
 // Operator returns the managers' requests so far, under any account, but not those of leader election.
 func (r *Recording) Operator(t testing.TB) Requests {
 	t.Helper()

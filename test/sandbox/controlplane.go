@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,7 +97,7 @@ func (s *Sandbox) describeAPIServer() (*envtest.APIServer, error) {
 		flags.Set("audit-policy-file", s.path("audit-policy.yaml"))
 		flags.Set("audit-log-path", s.path(auditLog))
 		flags.Set("audit-log-maxsize", "1000000") // In MB: never rotate.
-		err = os.WriteFile(s.path("audit-policy.yaml"), []byte(auditPolicy), 0o600)
+		err = os.WriteFile(s.path("audit-policy.yaml"), []byte(cmp.Or(s.options.AuditPolicy, auditPolicy)), 0o600)
 	}
 	for name, value := range s.options.APIServerFlags {
 		flags.Set(name, value)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -88,6 +89,9 @@ func (m *Manager) Kill(t testing.TB) {
 	m.current.Load().kill()
 }
 
+// Signal sends a signal that is to end the replica, and does not wait. Ensure starts it again.
+func (m *Manager) Signal(signal syscall.Signal) { m.current.Load().signal(signal) }
+
 // Restart is Stop and then Start.
 func (m *Manager) Restart(t testing.TB, flags ...string) {
 	t.Helper()
@@ -154,7 +158,7 @@ func (m *Manager) start(ctx context.Context, flags []string) error {
 	}
 	next := &run{flags: flags, health: addresses[0], metrics: addresses[1], webhook: addresses[2]}
 	next.process, err = startProcess(s.programs.path(manager), s.path(m.name+".log"), slices.Concat([]string{
-		"--kubeconfig=" + s.Operator.Kubeconfig,
+		"--kubeconfig=" + s.managerKubeconfig(),
 		"--leader-elect=true",
 		"--health-probe-bind-address=" + next.health,
 		"--metrics-bind-address=" + next.metrics,

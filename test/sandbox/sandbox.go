@@ -40,6 +40,10 @@ type Options struct {
 	Dir string
 	// Audit turns on the API server's audit log, which Record reads.
 	Audit bool
+	// AuditPolicy replaces the usual policy, which logs no bodies. Record needs it to log /version.
+	AuditPolicy string
+	// Proxy puts a Proxy between the managers and the API server.
+	Proxy bool
 	// NoManager leaves the manager stopped.
 	NoManager bool
 	// ManagerFlags are given to every manager.
@@ -62,6 +66,8 @@ type Sandbox struct {
 	Manager *Manager
 	// Operator has the credentials that the managers run with.
 	Operator *Actor
+	// Proxy is nil unless Options.Proxy is set.
+	Proxy *Proxy
 	// Root is the top folder of the project.
 	Root string
 	// Dir holds the kubeconfigs, logs and data.
@@ -137,6 +143,11 @@ func (s *Sandbox) startFirstManager(ctx context.Context) (err error) {
 	if s.Operator, err = s.serviceAccountActor(ctx, Namespace, Account); err != nil {
 		return err
 	}
+	if s.options.Proxy {
+		if err := s.startProxy(); err != nil {
+			return err
+		}
+	}
 	s.Manager = s.addReplica()
 	if s.options.NoManager {
 		return nil
@@ -149,6 +160,9 @@ func (s *Sandbox) Stop() error {
 	var errs []error
 	for _, replica := range s.managers() {
 		errs = append(errs, replica.stop(), replica.faults())
+	}
+	if s.Proxy != nil {
+		s.Proxy.server.Close()
 	}
 	if s.controllers != nil {
 		s.controllers.kill()
