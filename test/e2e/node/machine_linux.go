@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/cert"
@@ -24,13 +25,10 @@ import (
 var configuration embed.FS
 
 // machine runs the programs of a cluster. They end with the PID namespace, so nothing stops them.
-type machine struct {
-	dir    string
-	exited chan error
-}
+type machine struct{ dir string }
 
 func (m machine) boot() (*Cluster, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	defer cancel()
 	cluster, err := m.configure()
 	if err != nil {
@@ -45,8 +43,8 @@ func (m machine) boot() (*Cluster, error) {
 		"--service-account-issuer=https://kubernetes.default.svc", "--service-cluster-ip-range="+serviceRange,
 		"--kubelet-preferred-address-types=InternalIP", "--disable-admission-plugins=TaintNodesByCondition")
 	err = errors.Join(
-		m.await(ctx, cluster, "ctr", "--namespace=k8s.io", "images", "import", filepath.Join(m.dir, "busybox.tar")),
-		m.await(ctx, cluster, "kubectl", "get", "--raw=/readyz"),
+		await(ctx, cluster, "ctr", "--namespace=k8s.io", "images", "import", filepath.Join(m.dir, "busybox.tar")),
+		await(ctx, cluster, "kubectl", "get", "--raw=/readyz"),
 	)
 	if err != nil {
 		return nil, err
@@ -61,9 +59,9 @@ func (m machine) boot() (*Cluster, error) {
 	m.start("kube-proxy", "--kubeconfig=kubeconfig", "--oom-score-adj=0", "--conntrack-max-per-core=0",
 		"--conntrack-tcp-timeout-established=0", "--conntrack-tcp-timeout-close-wait=0")
 	return cluster, errors.Join(
-		m.await(ctx, cluster, "kubectl", "wait", "node/node", "--for=condition=Ready"),
-		m.await(ctx, cluster, "kubectl", "get", "serviceaccount/default"),
-		m.await(ctx, cluster, "busybox", "nc", "-w", "1", apiServiceIP, "443", "-e", "true"),
+		await(ctx, cluster, "kubectl", "wait", "node/node", "--for=condition=Ready"),
+		await(ctx, cluster, "kubectl", "get", "serviceaccount/default"),
+		await(ctx, cluster, "busybox", "nc", "-w", "1", apiServiceIP, "443", "-e", "true"),
 	)
 }
 
@@ -98,41 +96,39 @@ func (m machine) configure() (*Cluster, error) {
 	return cluster, nil
 }
 
+// start runs a program, and starts it again whenever it ends, as a service manager would.
 func (m machine) start(program string, args ...string) {
-	go func() {
+	go wait.Forever(func() {
 		output, err := os.Create(filepath.Join(m.dir, program+".log"))
 		if err == nil {
+			defer output.Close()
 			cmd := exec.Command(program, args...)
 			cmd.Dir, cmd.Stdout, cmd.Stderr = m.dir, output, output
 			err = cmd.Run()
 		}
-		m.exited <- fmt.Errorf("%s ended: %w", program, err)
-	}()
+		fmt.Fprintf(os.Stderr, "e2e: %s ended: %v\n", program, err)
+		printLog(filepath.Join(m.dir, program+".log"))
+	}, 5*time.Second)
 }
 
-// await repeats a command until it succeeds, or one of the node's programs ends.
-func (m machine) await(ctx context.Context, cluster *Cluster, program string, args ...string) error {
-	for {
-		_, err := cluster.Exec(ctx, "", program, args...)
-		if err == nil {
-			return nil
-		}
-		select {
-		case exit := <-m.exited:
-			m.exited <- exit // For the next to wait.
-			return exit
-		case <-ctx.Done():
-			return err
-		case <-time.After(500 * time.Millisecond):
-		}
-	}
+// await repeats a command until it succeeds.
+func await(ctx context.Context, cluster *Cluster, program string, args ...string) (last error) {
+	_ = wait.PollUntilContextCancel(ctx, 500*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		_, last = cluster.Exec(ctx, "", program, args...)
+		return last == nil, nil
+	})
+	return last
 }
 
 func (m machine) printLogs() {
 	paths, _ := filepath.Glob(filepath.Join(m.dir, "*.log"))
 	for _, path := range paths {
-		content, _ := os.ReadFile(path)
-		lines := strings.Split(string(content), "\n")
-		fmt.Fprintf(os.Stderr, "--- %s\n%s\n", filepath.Base(path), strings.Join(lines[max(0, len(lines)-10):], "\n"))
+		printLog(path)
 	}
+}
+
+func printLog(path string) {
+	content, _ := os.ReadFile(path)
+	lines := strings.Split(string(content), "\n")
+	fmt.Fprintf(os.Stderr, "--- %s\n%s\n", filepath.Base(path), strings.Join(lines[max(0, len(lines)-25):], "\n"))
 }

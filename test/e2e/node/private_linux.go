@@ -92,7 +92,7 @@ func runInside(dir string, run func(*Cluster) int) (int, error) {
 	if err := isolate(dir); err != nil {
 		return 0, err
 	}
-	node := machine{dir: dir, exited: make(chan error, len(programs))}
+	node := machine{dir}
 	cluster, err := node.boot()
 	if err != nil {
 		node.printLogs()

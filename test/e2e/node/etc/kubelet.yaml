@@ -9,9 +9,12 @@ cgroupsPerQOS: false
 enforceNodeAllocatable: []
 failSwapOn: false
 oomScoreAdj: 0
-featureGates: {KubeletInUserNamespace: true}
 imageGCHighThresholdPercent: 100
 evictionHard: {nodefs.available: "0%", imagefs.available: "0%"}
+featureGates:
+  KubeletInUserNamespace: true
+  # With it, kubelet 1.34 can panic on a pod that has no cgroup of its own.
+  InPlacePodVerticalScaling: false
 # Only the node's own network namespace can reach it.
 authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
 authorization: {mode: AlwaysAllow}
