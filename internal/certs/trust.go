@@ -50,7 +50,7 @@ func (k *Keeper) readConfigurations(ctx context.Context) (found []client.Object,
 
 // inject makes a configuration trust the latest certificate, alone or beside what it trusts already.
 func (k *Keeper) inject(ctx context.Context, configuration client.Object, latest *certificate, alone bool) error {
-	before := configuration.DeepCopyObject().(client.Object)
+	before := configuration.DeepCopyObject().(client.Object) //nolint:forcetypeassert // A copy has the same type.
 	changed := false
 	for _, endpoint := range endpoints(configuration) {
 		cas := []*x509.Certificate{latest.ca}

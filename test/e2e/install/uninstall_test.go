@@ -92,8 +92,8 @@ func (r *release) restore(t *testing.T) {
 	assert.EqualValues(t, 1, r.runs.Load(), "runs of the action")
 
 	// The track knows its objects again, since it prunes one that leaves git.
-	app := r.fill(read(t, "testdata/app.yaml"))
-	r.repo.Commit(gitserver.Files{"app/app.yaml": app[strings.Index(app, "---"):]})
+	_, deployment, _ := strings.Cut(r.fill(read(t, "testdata/app.yaml")), "---")
+	r.repo.Commit(gitserver.Files{"app/app.yaml": deployment})
 	r.awaitPass(t)
 	assert.Empty(t, kubectl(t, "get", "configmap/settings", "--namespace", r.name, "--ignore-not-found"))
 }

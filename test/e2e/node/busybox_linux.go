@@ -5,6 +5,7 @@ package node
 import (
 	"archive/tar"
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -38,7 +39,7 @@ func writeBusyboxImage(path string) error {
 }
 
 func busyboxLayer() ([]byte, error) {
-	list := exec.Command("busybox", "--list")
+	list := exec.CommandContext(context.Background(), "busybox", "--list")
 	applets, err := list.Output()
 	if err != nil {
 		return nil, err
@@ -48,7 +49,7 @@ func busyboxLayer() ([]byte, error) {
 		return nil, err
 	}
 	root := fstest.MapFS{"tmp": {Mode: fs.ModeDir | fs.ModeSticky | 0o777}}
-	for _, applet := range strings.Fields(string(applets)) {
+	for applet := range strings.FieldsSeq(string(applets)) {
 		root["bin/"+applet] = &fstest.MapFile{Mode: fs.ModeSymlink | 0o777, Data: []byte("busybox")}
 	}
 	root["bin/busybox"] = &fstest.MapFile{Mode: 0o755, Data: program}

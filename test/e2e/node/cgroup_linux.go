@@ -28,7 +28,7 @@ func hierarchies() ([]hierarchy, error) {
 	}
 	memberships, err := os.ReadFile("/proc/self/cgroup")
 	var found []hierarchy
-	for _, line := range strings.Split(strings.TrimSpace(string(memberships)), "\n") {
+	for line := range strings.SplitSeq(strings.TrimSpace(string(memberships)), "\n") {
 		if fields := strings.SplitN(line, ":", 3); len(fields) == 3 && fields[1] != "" && !strings.HasPrefix(fields[1], "name=") {
 			found = append(found, hierarchy{fields[1], filepath.Join(cgroupRoot, fields[1], fields[2])})
 		}
@@ -70,7 +70,7 @@ func mountCgroups(all []hierarchy) error {
 func delegateControllers() error {
 	available, err := os.ReadFile(cgroupRoot + "/cgroup.controllers")
 	err = errors.Join(err, os.Mkdir(cgroupRoot+"/init", 0o755), write(cgroupRoot+"/init/cgroup.procs", "0"))
-	for _, controller := range strings.Fields(string(available)) {
+	for controller := range strings.FieldsSeq(string(available)) {
 		err = errors.Join(err, write(cgroupRoot+"/cgroup.subtree_control", "+"+controller))
 	}
 	return err

@@ -3,6 +3,7 @@
 package node
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -65,7 +66,7 @@ func shieldSysctls() error {
 
 // makeNetwork makes the pods' bridge. There is no route to anywhere else.
 func makeNetwork() error {
-	ip := exec.Command("ip", "-batch", "-")
+	ip := exec.CommandContext(context.Background(), "ip", "-batch", "-")
 	ip.Stdin = strings.NewReader(`link set lo up
 link add cni0 address 02:00:00:00:00:01 type bridge
 address add ` + nodeIP + `/24 dev cni0

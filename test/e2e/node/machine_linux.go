@@ -102,7 +102,7 @@ func (m machine) start(program string, args ...string) {
 		output, err := os.Create(filepath.Join(m.dir, program+".log"))
 		if err == nil {
 			defer output.Close()
-			cmd := exec.Command(program, args...)
+			cmd := exec.CommandContext(context.Background(), program, args...)
 			cmd.Dir, cmd.Stdout, cmd.Stderr = m.dir, output, output
 			err = cmd.Run()
 		}
