@@ -7,6 +7,8 @@ export CGO_ENABLED := 0
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS ?= -X main.version=$(VERSION)
+# gRPC's debug pages, which nothing serves, make the linker keep every method: a fifth of the manager's size.
+TAGS := grpcnotrace
 GROUPS ?= core installer gittrack cleanup
 PACKAGES ?= ./...
 FILTER ?= .
@@ -26,7 +28,7 @@ help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: | need-go ## Build bin/manager and bin/kubectl-tenure.
-	@hack/step.sh "Building cmd/" go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+	@hack/step.sh "Building cmd/" go build -tags $(TAGS) -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 generate: $(CONTROLLER_GEN) $(CRD_REF_DOCS) ## Write deep copies, CRDs, roles, webhooks (GROUPS), the chart and docs/api.md.
 	@hack/generate.sh $(CONTROLLER_GEN) $(GROUPS)

@@ -10,7 +10,7 @@ E2E_PACKAGES ?= ./test/e2e/...
 
 # cross-build PLATFORM COMMAND FOLDER
 cross-build = GOOS=$$(dirname $1) GOARCH=$$(basename $1) hack/step.sh "Building $2 for $1" \
-	go build $(RELEASE_FLAGS) -ldflags '-s -w -X main.version=$(RELEASE)' -o $3/ ./cmd/$2
+	go build $(RELEASE_FLAGS) -tags $(TAGS) -ldflags '-s -w -X main.version=$(RELEASE)' -o $3/ ./cmd/$2
 # manifests KUBECTL FOLDER
 manifests = $1 kustomize $2 | sed 's|image: localhost/tenure:.*|image: $(IMAGE)|'
 installed = --selector tenure.dev/installation --namespace tenure-system
