@@ -2,7 +2,6 @@ package apply
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -35,7 +34,7 @@ func (j *job) send(ctx context.Context, body *unstructured.Unstructured, digest 
 	if j.live != nil {
 		body.SetResourceVersion(j.live.ResourceVersion)
 	}
-	data, err := json.Marshal(body.Object)
+	data, err := objects.EncodeAsYAML(body.Object)
 	if err != nil {
 		return nil, fmt.Errorf("encoding the object: %w", err)
 	}
