@@ -22,7 +22,7 @@ CONTROLLER_GEN ?= bin/controller-gen
 CRD_REF_DOCS ?= bin/crd-ref-docs
 GOLANGCI_LINT ?= bin/golangci-lint
 
-.PHONY: help build generate test bench demo up down verify lint programs
+.PHONY: help build generate test bench demo up down verify alerts lint programs
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -52,12 +52,17 @@ up: programs build bin/sandbox ## Start the sandbox in the background.
 down: bin/sandbox ## Stop the sandbox and wipe it.
 	@bin/sandbox down
 
-verify: need-git lint ## Check generated files, modules, Go code and shell scripts.
+verify: need-git lint alerts ## Check generated files, modules, Go code, shell scripts and alert rules.
 	@hack/step.sh "Checking generated files" hack/drift.sh $(MAKE) generate
 	@for module in . hack/tools/*; do go -C $$module mod tidy -diff; done
 	@hack/programs.sh shellcheck
 	@git ls-files -z '*.sh' .ci/run | xargs -0 bin/shellcheck --external-sources
 	@PATH="$(CURDIR)/bin:$$PATH" hack/step.sh "Checking the host scripts" go test -tags shellcheck -run Shellcheck ./internal/hostscript
+
+alerts: ## Check the alert rules with promtool, and run their unit tests.
+	@hack/programs.sh promtool
+	@bin/promtool check rules charts/tenure/monitoring/rules.yaml
+	@bin/promtool test rules test/chart/rules_test.yaml
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint (PACKAGES).
 	@hack/step.sh "Running go vet" go vet -tags bench,e2e,shellcheck $(PACKAGES)

@@ -97,6 +97,25 @@ from_assets() {
   done
 }
 
+# provide_promtool takes the one on the PATH, or else unpacks Debian's without installing a server. The Prometheus
+# package of conda-forge has none.
+provide_promtool() {
+  local folder=$store/promtool package=prometheus
+  if command -v promtool >/dev/null; then
+    KUBEBUILDER_ASSETS=$(dirname "$(command -v promtool)") from_assets promtool
+    return
+  fi
+  if [[ ! -e $folder/complete ]]; then
+    command -v apt-get >/dev/null || need promtool
+    if apt-cache show promtool 2>/dev/null | grep '^Version:' >/dev/null; then package=promtool; fi
+    rm -rf "$folder" && mkdir "$folder"
+    (cd "$folder" && "$OLDPWD/hack/step.sh" "Downloading promtool" apt-get -qq download "$package" && dpkg-deb --extract ./*.deb .) ||
+      fail "promtool could not be fetched: run 'apt-get update', or put it on the PATH."
+    touch "$folder/complete"
+  fi
+  ln -sf "${folder#bin/}/usr/bin/promtool" bin/promtool
+}
+
 mkdir -p "$store"
 for set in "$@"; do
   case $set in
@@ -123,6 +142,7 @@ for set in "$@"; do
       KUBEBUILDER_ASSETS=$(dirname "$(command -v shellcheck)") from_assets shellcheck
     fi
     ;;
-  *) fail "There is no set '$set': choose from kubernetes, node, helm, helm3 and shellcheck." ;;
+  promtool) from_assets promtool || provide_promtool ;;
+  *) fail "There is no set '$set': choose from kubernetes, node, helm, helm3, shellcheck and promtool." ;;
   esac
 done

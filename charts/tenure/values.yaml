@@ -47,7 +47,7 @@ concurrency: 64
 
 adminAccount:
   # Service account for TTL deletions, and for resources that name no account. It is made in Tenure's namespace.
-  # @schema {pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", not: {enum: [tenure, tenure-uninstall, default]}}
+  # @schema {pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", not: {enum: [tenure, tenure-uninstall, tenure-metrics, default]}}
   name: tenure-admin
   # ClusterRole of that account. Empty gives it no rights.
   clusterRole: cluster-admin
@@ -83,6 +83,24 @@ metrics:
   # Port of the metrics, which are served over HTTPS to authorized clients.
   # @schema {minimum: 1024, maximum: 65535}
   port: 8443
+  serviceMonitor:
+    # Make a ServiceMonitor for the Prometheus operator, with a Service and an account that may only read metrics.
+    enabled: false
+    # Labels by which your Prometheus selects it.
+    # @schema {additionalProperties: {type: string}}
+    labels: {}
+  rules:
+    # Make a PrometheusRule with Tenure's alerts.
+    enabled: false
+    # Labels by which your Prometheus selects it.
+    # @schema {additionalProperties: {type: string}}
+    labels: {}
+  dashboard:
+    # Make a ConfigMap with the Grafana dashboard.
+    enabled: false
+    # Labels by which Grafana's sidecar selects it.
+    # @schema {additionalProperties: {type: string}}
+    labels: {grafana_dashboard: "1"}
 
 # Least severe messages that are logged. Deletions are logged at `info`.
 # @schema {enum: [debug, info, error]}
