@@ -20,6 +20,15 @@ show() {
   k "$@" 2>&1 | sed 's/^./  &/'
 }
 
+# tenure STATUS WORDS ARGUMENT... prints a command of the plugin and runs it. It must exit with STATUS, and say WORDS.
+tenure() {
+  local status=0 output
+  echo "\$ kubectl tenure ${*:3}"
+  output=$(kubectl tenure "${@:3}" --namespace "$namespace" 2>&1) || status=$?
+  printf '%s\n' "$output" | sed 's/^./  &/'
+  [[ $status == "$1" && $output == *"$2"* ]] || fail "that should have said '$2' and exited with $1, not $status"
+}
+
 # expect OBJECT JSONPATH VALUE waits until a field has a value.
 expect() {
   k wait "$1" --for "jsonpath={$2}=$3" --timeout 20s >/dev/null || fail "$2 of $1 is '$(field "$1" "$2")', not '$3'"
@@ -62,6 +71,9 @@ track() {
   show get configmaps --selector app=shop
   [[ $(uids | wc -w) -eq 6 ]] || fail "the six ConfigMaps are not there"
 
+  say "The plugin says who owns an object, and what would delete it."
+  tenure 0 "at commit $(in_git rev-parse HEAD)" why configmap/cart
+
   say "What is deleted by hand comes straight back."
   show delete configmap/cart
   await create configmap/cart
@@ -74,10 +86,15 @@ hold() {
   before=$(uids)
   in_git rm --quiet production/{catalog,checkout,mail,payment,search}.yaml
   commit "Tidy up"
-  k annotate gittrack/shop tenure.dev/run=1 >/dev/null
+  tenure 1 "5 to delete" plan gittrack/shop --from "$repository"
+  tenure 1 "Held." run gittrack/shop
   expect gittrack/shop .status.held.count 5
-  show get gittrack/shop
   [[ $(uids) == "$before" ]] || fail "the held objects did not stay"
+
+  say "This time it was meant. Without --yes, approve asks first."
+  tenure 0 "ConfigMap/$namespace/search" approve gittrack/shop --yes
+  before=$(uids)
+  [[ $before == "$(field configmap/cart .metadata.uid)" ]] || fail "the approval did not take just the five"
 
   say "Deleting the track leaves its objects running."
   show delete gittrack/shop --cascade=foreground
@@ -91,13 +108,14 @@ cleanup() {
   for name in notes draft ledger; do k create configmap "$name" >/dev/null; done
   k label configmaps notes draft ledger scratch=true >/dev/null
   show label configmap/ledger tenure.dev/keep=true
+  tenure 1 "2 to delete, 1 spared" plan --filename "$samples/cleanup/scratch-configmaps.yaml"
   show apply --filename "$samples/cleanup/scratch-configmaps.yaml"
   local policy=cleanuppolicy/scratch-configmaps
   [[ $(field $policy .spec.schedule) =~ ^[0-9]+\ \*\ \*\ \*\ \*$ ]] || fail "the schedule was not defaulted"
-  show annotate $policy tenure.dev/run=now
+  tenure 0 "ConfigMap/$namespace/notes" upcoming
+  tenure 0 "deleted 2, spared 1" run $policy
   await delete configmap/notes configmap/draft
   expect $policy .status.lastRun.spared 1
-  show get $policy
   show get configmaps --selector scratch=true
   await create configmap/ledger
 
@@ -141,9 +159,12 @@ cleanup
 install
 distribute
 
+say "Everything that Tenure now runs here, the most urgent first."
+tenure 0 "CleanupPolicy/$namespace/scratch-configmaps" status
+
 cat <<END
 
 That took $SECONDS s. The sandbox is still up, and "make down" wipes it. Next:
 
-  export KUBECONFIG="$KUBECONFIG" PATH="$PWD/bin:\$PATH"; kubectl get tenure --all-namespaces
+  export KUBECONFIG="$KUBECONFIG" PATH="$PWD/bin:\$PATH"; kubectl tenure status --all-namespaces
 END
