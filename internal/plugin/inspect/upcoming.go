@@ -166,7 +166,7 @@ func (o *outlook) expiries(ctx context.Context) {
 	_ = o.Limiter.Each(ctx, len(eligible), func(i int) { // Upcoming reports the end of ctx.
 		for obj, err := range objects.ListMetadata(ctx, o.User, eligible[i].GroupVersionKind, client.InNamespace(o.namespace), client.HasLabels{shared.TTLLabel}) {
 			if err != nil {
-				o.timeline.Missed("TTLs on "+eligible[i].GroupKind().String(), err)
+				o.timeline.Missed(eligible[i].GroupKind().String(), err)
 			} else if end, _ := expiry.Of(obj, o.now); end.Err != nil {
 				o.timeline.Notef("The TTL of %s is ignored: %v.", resources.Name(shared.RefTo(obj)), end.Err)
 			} else if !end.At.After(o.timeline.Until) {

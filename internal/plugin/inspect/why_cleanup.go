@@ -69,7 +69,7 @@ func (q *inquiry) policy(ctx context.Context, policy scheduled, obj *unstructure
 	case err != nil:
 		q.protectf(obj, "%s cannot judge it, and so keeps it: %v", policy.name, err)
 	case !fate.Selected:
-		q.protectf(obj, "%s matches it, but up to its run at %s %s", policy.name, runs[len(runs)-1].UTC().Format(time.RFC3339), fate.Why)
+		q.protectf(obj, "%s matches it, but %s", policy.name, fate.Why)
 	case fate.Stop != nil && q.stopped(obj, policy.name, *fate.Stop):
 	case spec.Suspend:
 		q.threat(obj, Threat{By: policy.name, Detail: "once the policy is resumed"})

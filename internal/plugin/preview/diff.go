@@ -10,7 +10,6 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"sigs.k8s.io/yaml"
 
 	"github.com/tenure-operator/tenure/internal/apply"
 	"github.com/tenure-operator/tenure/internal/kinds"
@@ -113,6 +112,6 @@ func lines(obj *unstructured.Unstructured) ([]string, error) {
 	if len(obj.Object) == 0 {
 		return nil, nil
 	}
-	text, err := yaml.Marshal(obj.Object)
-	return slices.Collect(strings.Lines(string(text))), err
+	text, err := objects.ToYAML(obj.Object)
+	return slices.Collect(strings.Lines(text)), err
 }

@@ -26,37 +26,23 @@ import (
 	"github.com/tenure-operator/tenure/internal/resources"
 )
 
-// Index is an apply.Index of one owner's objects. Where the operator watches a kind, it lists it once.
-type Index struct {
-	catalog   *kinds.Catalog
+// index is an apply.Index of one owner's objects. Where the operator watches a kind, it lists it once.
+type index struct {
+	served    *kinds.Snapshot
 	label     string
 	namespace string
-	readers   []client.Reader
-
-	// Fallback names the namespaces to look in one by one, if a kind may not be listed across the cluster.
-	// Caveats is then told.
-	Fallback []string
-	Caveats  *Caveats
+	// readers are tried in turn, for as long as a list is forbidden.
+	readers []client.Reader
+	// fallback names the namespaces to look in one by one, if a kind may not be listed across the cluster.
+	fallback []string
+	caveats  *Caveats
 
 	mu      sync.Mutex
 	lists   map[schema.GroupKind]func() error
 	objects map[shared.ObjectRef]*objects.Metadata
 }
 
-// Index returns an empty Index. It lists as the user, and as each of others where that is forbidden.
-func (s *Session) Index(owner shared.ObjectRef, others ...client.Reader) *Index {
-	x := &Index{
-		catalog: s.Catalog, label: ownership.Label(owner), namespace: owner.Namespace, readers: append([]client.Reader{s.User}, others...),
-		lists: map[schema.GroupKind]func() error{}, objects: map[shared.ObjectRef]*objects.Metadata{},
-	}
-	if owner.GroupKind() == resources.Distribution.GroupKind() {
-		x.namespace = metav1.NamespaceAll
-	}
-	return x
-}
-
-// Ensure implements apply.Index.
-func (x *Index) Ensure(ctx context.Context, kind schema.GroupKind) error {
+func (x *index) Ensure(ctx context.Context, kind schema.GroupKind) error {
 	x.mu.Lock()
 	list := x.lists[kind]
 	if list == nil {
@@ -67,29 +53,25 @@ func (x *Index) Ensure(ctx context.Context, kind schema.GroupKind) error {
 	return list()
 }
 
-func (x *Index) fill(ctx context.Context, gk schema.GroupKind) error {
-	served, err := x.catalog.Snapshot(ctx)
-	if err != nil {
-		return err
-	}
-	kind, found := served.Preferred(gk)
+func (x *index) fill(ctx context.Context, gk schema.GroupKind) error {
+	kind, found := x.served.Preferred(gk)
 	if !found || x.namespace != "" && !kind.Namespaced {
 		return nil
 	}
-	err = x.list(ctx, kind, x.namespace)
-	if !apierrors.IsForbidden(err) || len(x.Fallback) == 0 {
+	err := x.list(ctx, kind, x.namespace)
+	if !apierrors.IsForbidden(err) || len(x.fallback) == 0 {
 		return err
 	}
-	x.Caveats.Missed(gk.String()+" outside the target namespaces", err)
-	for _, namespace := range x.Fallback {
+	x.caveats.Missed(gk.String()+" outside the target namespaces", err)
+	for _, namespace := range x.fallback {
 		if err := x.list(ctx, kind, namespace); err != nil {
-			x.Caveats.Missed(Place(gk, namespace), err)
+			x.caveats.Missed(Place(gk, namespace), err)
 		}
 	}
 	return nil
 }
 
-func (x *Index) list(ctx context.Context, kind kinds.Kind, namespace string) (err error) {
+func (x *index) list(ctx context.Context, kind kinds.Kind, namespace string) (err error) {
 	for _, reader := range x.readers {
 		var obj *objects.Metadata
 		err = nil
@@ -105,15 +87,13 @@ func (x *Index) list(ctx context.Context, kind kinds.Kind, namespace string) (er
 	return err
 }
 
-// Get implements apply.Index.
-func (x *Index) Get(ref shared.ObjectRef) *objects.Metadata {
+func (x *index) Get(ref shared.ObjectRef) *objects.Metadata {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return x.objects[ref]
 }
 
-// Labelled implements apply.Index.
-func (x *Index) Labelled(value string) []*objects.Metadata {
+func (x *index) Labelled(value string) []*objects.Metadata {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if value != x.label {
@@ -122,8 +102,7 @@ func (x *Index) Labelled(value string) []*objects.Metadata {
 	return slices.Collect(maps.Values(x.objects))
 }
 
-// Record implements apply.Index.
-func (x *Index) Record(obj *objects.Metadata) {
+func (x *index) Record(obj *objects.Metadata) {
 	trimmed := apply.Trim(obj)
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -131,18 +110,26 @@ func (x *Index) Record(obj *objects.Metadata) {
 }
 
 // Applier returns an applier whose index holds the owner's objects, of all the kinds that it can have.
+// It lists them as the user, and as each of others where that is forbidden.
 func (s *Session) Applier(ctx context.Context, owner shared.Resource, caveats *Caveats, others ...client.Reader) (*apply.Applier, error) {
 	served, err := s.Catalog.Snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
-	index := s.Index(resources.Ref(owner), others...)
-	if d, distributes := owner.(*installer.Distribution); distributes {
-		index.Fallback, index.Caveats = d.Spec.TargetNamespaces, caveats
+	owned := &index{
+		served: served, label: ownership.Label(resources.Ref(owner)), namespace: owner.GetNamespace(), readers: append([]client.Reader{s.User}, others...),
+		caveats: caveats, lists: map[schema.GroupKind]func() error{}, objects: map[shared.ObjectRef]*objects.Metadata{},
 	}
-	applier := &apply.Applier{Gate: s.Gate(), Owned: index, Autoscalers: s.Narrowing(owner.GetNamespace(), caveats), Clock: clock.RealClock{}}
+	if d, distributes := owner.(*installer.Distribution); distributes {
+		owned.namespace, owned.fallback = metav1.NamespaceAll, d.Spec.TargetNamespaces
+	}
+	applier := &apply.Applier{Gate: s.Gate(), Owned: owned, Autoscalers: s.Narrowing(owner.GetNamespace(), caveats), Clock: clock.RealClock{}}
 	for kind, err := range gitplan.Index(ctx, applier, served, kindsOwnedBy(owner, served)) {
-		caveats.Missed(kind.String(), err)
+		if track, fromGit := owner.(gittrackv1.Track); fromGit && len(track.TrackStatus().Kinds) == 0 && apierrors.IsForbidden(err) {
+			caveats.Notef("Kinds that may not be listed were not searched for objects of an earlier track of this name.")
+		} else {
+			caveats.Missed(kind.String(), err)
+		}
 	}
 	return applier, nil
 }

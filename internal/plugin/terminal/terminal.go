@@ -13,7 +13,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
-	"sigs.k8s.io/yaml"
+
+	"github.com/tenure-operator/tenure/internal/objects"
 )
 
 // Style is a colour, as its ANSI code.
@@ -98,8 +99,8 @@ func (p *Printer) JSON(value any) error {
 
 // YAML prints a value.
 func (p *Printer) YAML(value any) error {
-	encoded, err := yaml.Marshal(value)
-	fmt.Fprint(p.out, escape(string(encoded), "\n"))
+	text, err := objects.ToYAML(value)
+	fmt.Fprint(p.out, escape(text, "\n"))
 	return err
 }
 
