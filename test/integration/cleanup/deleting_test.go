@@ -118,11 +118,11 @@ func TestAMatchThatAFinalizerHoldsIsDeletedOnce(t *testing.T) {
 
 func TestTicksOnTheRealClockGoOnAfterAChangeOfLeader(t *testing.T) {
 	namespace := sb.Namespace(t)
-	sb.Replica(t)
 	recording := sb.Record(t)
 	policy := applyPolicy(t, namespace, everyConfigMap+"schedule: '@every 1s'")
 
 	sb.AwaitGone(t, createConfigMap(t, namespace, "before"))
+	sb.Replica(t)
 	sb.Manager.Stop(t)
 	for range 2 {
 		sb.AwaitGone(t, createConfigMap(t, namespace, "after"))

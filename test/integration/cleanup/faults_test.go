@@ -1,6 +1,7 @@
 package cleanup
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"sync"
@@ -67,10 +68,11 @@ func (o *operator) testLongRun(t *testing.T) {
 		targets = append(targets, createConfigMap(t, huge.Namespace, fmt.Sprint(i, "-slow")))
 	}
 	var hanging atomic.Int32
-	answer := make(chan struct{})
+	hang, answer := context.WithCancel(t.Context())
+	defer answer()
 	o.on(t, http.MethodDelete, "-slow", func() int {
 		hanging.Add(1)
-		<-answer
+		<-hang.Done()
 		return 0
 	})
 	annotate(t, huge, shared.RunAnnotation, "now")
@@ -80,7 +82,7 @@ func (o *operator) testLongRun(t *testing.T) {
 	createConfigMaps(t, small.Namespace, "quick-", 3)
 	assert.Equal(t, "matched 3, deleted 3, spared 0, failed 0", run(t, small))
 
-	close(answer)
+	answer()
 	sb.AwaitCondition(t, huge, shared.ConditionReady, metav1.ConditionTrue, shared.ReasonSuspended)
 	assert.Equal(t, hanging.Load(), huge.Status.LastRun.Deleted)
 	assert.Len(t, remaining(t, huge.Namespace, "ConfigMap"), len(targets)-9)

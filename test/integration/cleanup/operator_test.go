@@ -39,6 +39,7 @@ type operator struct {
 
 func takeOver(t *testing.T) *operator {
 	t.Helper()
+	awaitTTLs(t, sb.Namespace(t)) // The manager leads, so the replica will not.
 	sb.Replica(t)
 	sb.Manager.Kill(t)
 	lease := sb.Apply(t, sandbox.Namespace, `
