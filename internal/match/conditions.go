@@ -18,6 +18,7 @@ import (
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	cleanupv1 "github.com/tenure-operator/tenure/apis/cleanup/v1alpha1"
+	"github.com/tenure-operator/tenure/internal/kinds"
 )
 
 const (
@@ -29,7 +30,10 @@ const (
 	maxOverruns = 10
 )
 
-var errTooCostly = errors.New("it is over the cost limit")
+var (
+	errTooCostly = errors.New("it is over the cost limit")
+	errOnSecret  = errors.New("the cause is not shown, since it may quote the Secret: guard missing keys with has(), and check conversions")
+)
 
 // celEnvironment is that of admission policies, with their cost limit. Its version is fixed, so that an upgrade
 // of Tenure never changes what a stored condition means.
@@ -118,6 +122,9 @@ func (cs *conditions) firstFalse(object, namespace map[string]any, now time.Time
 	for _, c := range cs.list {
 		switch holds, err := c.holds(variables); {
 		case err != nil && failure == nil:
+			if object["kind"] == kinds.Secret.Kind && !errors.Is(err, errTooCostly) {
+				err = errOnSecret
+			}
 			failure = fmt.Errorf("condition %q failed: %w", c.name, err)
 		case err == nil && !holds:
 			return c.name, nil

@@ -165,6 +165,17 @@ func TestJudge(t *testing.T) {
 	}
 }
 
+func TestAFailedConditionNeverQuotesASecret(t *testing.T) {
+	secret := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Secret", "data": map[string]any{"key": "hunter2"}}}
+	for _, expression := range []string{"timestamp(object.data.key) < now", "{'a': true}[object.data.key]"} {
+		m, faults := compile(t, "", only("kinds: [Secret]")+fmt.Sprintf("conditions: [{name: expired, expression: %q}]", expression))
+		require.Empty(t, faults)
+		_, err := m.Judge(t.Context(), &Cluster{Protected: func(string) bool { return false }}, secret, created)
+		require.ErrorContains(t, err, `condition "expired" failed`)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
 func TestJudgeFindsTheFirstRunThatSelects(t *testing.T) {
 	var hours []time.Time
 	for hour := range 48 {
