@@ -61,7 +61,7 @@ func TestPlugin(t *testing.T) {
 			{"kubectl tenure why", 4, "why configmap/item-000001", one, "/scratch, at "},
 			{fmt.Sprintf("kubectl tenure plan, a policy on %d objects", count), 1, "plan cleanup/scratch", "get configmaps", fmt.Sprintf(" %d to delete", swept)},
 			{fmt.Sprintf("kubectl tenure plan, a track of %d objects", tracked), 1, "plan gittrack/shop", "get secrets,gittracks,clustergittracks", "0 to change"},
-			{fmt.Sprintf("kubectl tenure upcoming, %d objects", count), 1, "upcoming --within 2w", "get configmaps", fmt.Sprintf("item-%06d", swept)},
+			{fmt.Sprintf("kubectl tenure upcoming, %d objects", count), 1, "upcoming --within 2w", "get configmaps", "/item-000001 "},
 		}
 		noisy := !settle(r.T, time.Now().Add(settleTimeout))
 		for _, c := range races {

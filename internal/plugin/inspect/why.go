@@ -190,6 +190,9 @@ func (q *inquiry) stopped(obj *unstructured.Unstructured, by string, stops ...de
 			q.answer.Missed("what protects "+resources.Name(stop.Object)+" from "+by, stop.Err)
 			return false
 		}
+		if stop.Reason == deletion.ReasonOwned {
+			stop.Message = "it has an owner"
+		}
 		q.protectf(obj, "%s would delete it, but %s", by, stop.Message)
 	}
 	return len(stops) > 0

@@ -2,6 +2,8 @@ package plugin
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -68,7 +70,7 @@ func TestWhyNamesTheOwnerTheCommitAndTheProtection(t *testing.T) {
 	require.NotNil(t, why.Owner)
 	assert.Equal(t, commit, why.Owner.Commit)
 	assert.Equal(t, []inspect.Threat{{By: "GitTrack/" + s.namespace + "/shop", Detail: "if it leaves git"}}, why.Threats)
-	assert.Contains(t, strings.Join(why.Protections, "\n"), "/scratch would delete it, but it belongs to GitTrack")
+	assert.Contains(t, strings.Join(why.Protections, "\n"), "/scratch would delete it, but it has an owner")
 
 	s.Delete(t, stored)
 	sb.AwaitGone(t, stored)
@@ -93,6 +95,21 @@ func TestWhySeesWhatTakesAnObjectAlong(t *testing.T) {
 	assert.Contains(t, s.tenure(0, "why", "cm/parent"), "Tenure never deletes it")
 	assert.Contains(t, s.tenure(1, "why", "confgmap/parent"), `no kind "confgmap"`)
 	assert.Contains(t, s.tenure(1, "why", "cm/absent"), "not found")
+}
+
+func TestTheOperatorsProtectedNamespacesAreTakenIntoAccount(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.apply(configMap("old", "role: "+s.namespace, "1"))
+	document := strings.NewReplacer("kind: CleanupPolicy", "kind: ClusterCleanupPolicy", "role: scratch", "role: "+s.namespace).Replace(policy("wide", ""))
+	require.Len(t, s.plan(1, document, "-f", "-").Changes, 1)
+
+	// The sandbox leaves the Deployment out, and would start no pod for it.
+	shipped, err := os.ReadFile(filepath.Join(sb.Root, "config/manager/deployment.yaml"))
+	require.NoError(t, err)
+	s.apply(strings.Replace(string(shipped), "--shutdown-delay=5s", "--protected-namespaces="+s.namespace, 1))
+	assert.Empty(t, s.plan(0, document, "-f", "-").Changes)
+	assert.Contains(t, s.tenure(0, "why", "cm/old"), "only a policy that names "+s.namespace)
 }
 
 func TestUpcomingIsATimelineOfPoliciesAndTTLs(t *testing.T) {
