@@ -9,7 +9,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -47,15 +49,15 @@ type Object struct {
 // Declare resolves what was read from a track's folder against the kinds that the cluster serves. previous,
 // if not nil, is an earlier Declaration whose unchanged manifests need not be parsed again.
 func Declare(track gittrackv1.Track, read *manifest.Result, served *kinds.Snapshot, previous *Declaration) *Declaration {
-	d := &Declaration{names: namesIn(track, read, served), Objects: make([]Object, 0, len(read.Documents))}
+	d := &Declaration{names: namesIn(track, read, served)}
 	for _, failure := range read.Failures {
 		d.Failures = append(d.Failures, NewFailure(failure.Position, nil, gittrackv1.ReasonInvalidManifest, failure.Cause))
 	}
-	parsed := previous.bySum()
-	for i := range read.Documents {
-		document := &read.Documents[i]
+	parsed, errs := parseAll(read.Documents, previous.bySum())
+	d.Objects = parsed[:0]
+	for i, object := range parsed {
+		document, err := &read.Documents[i], errs[i]
 		ref := d.refTo(document)
-		object, err := parse(document, parsed)
 		object.Position, object.Namespace = document.Position, ref.Namespace
 		if err == nil {
 			object.Ignore, err = ignoredFields(track.TrackSpec().IgnoreFields, ref)
@@ -84,6 +86,21 @@ func (d *Declaration) bySum() map[[sha256.Size]byte]*Object {
 		parsed[d.Objects[i].sum] = &d.Objects[i]
 	}
 	return parsed
+}
+
+func parseAll(documents []manifest.Document, known map[[sha256.Size]byte]*Object) ([]Object, []error) {
+	parsed, errs := make([]Object, len(documents)), make([]error, len(documents))
+	var workers sync.WaitGroup
+	count := runtime.GOMAXPROCS(0)
+	for worker := range count {
+		workers.Go(func() {
+			for i := worker; i < len(documents); i += count {
+				parsed[i], errs[i] = parse(&documents[i], known)
+			}
+		})
+	}
+	workers.Wait()
+	return parsed, errs
 }
 
 func parse(document *manifest.Document, parsed map[[sha256.Size]byte]*Object) (Object, error) {
