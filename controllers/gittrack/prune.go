@@ -79,6 +79,7 @@ func (w *work) prepare(ctx context.Context, mayPrune bool) error {
 // is released. It returns the problem of a hold that stands.
 func (w *work) prune(ctx context.Context) error {
 	m, leftovers := w.memory, w.planner.Leftovers()
+	w.recordKinds(leftovers, sets.KeySet(w.unseen))
 	w.judge(ctx, leftovers)
 	if w.awaitsGit.Load() || ctx.Err() != nil {
 		m.judgement = nil
@@ -110,11 +111,11 @@ func (w *work) prune(ctx context.Context) error {
 		m.judgement.Note(results)
 		leftovers = w.planner.Leftovers()
 		m.judgement.leftovers = stateOf(leftovers)
+		w.recordKinds(leftovers, sets.KeySet(w.unseen))
 	}
 	if m.judgement.Settled() {
 		w.status.PruneBase = nil
 	}
-	w.recordKinds(leftovers, sets.KeySet(w.unseen))
 	return nil
 }
 
