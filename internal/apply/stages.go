@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -67,6 +68,11 @@ func (s *Session) Apply(ctx context.Context, manifests ...Manifest) []Result {
 			m := manifests[indexes[i]]
 			results[indexes[i]] = s.applyTo(ctx, &m, targets[m.GVK], arriving)
 		})
+		for gvk, to := range targets {
+			if to.unwatched {
+				_ = s.Owned.Ensure(ctx, gvk.GroupKind()) // The objects are applied, and the next pass reports this.
+			}
+		}
 		if stage(at) == stageDefinitions {
 			for _, i := range indexes {
 				arriving.add(&manifests[i], results[i])
@@ -101,7 +107,10 @@ func (a arrivals) add(m *Manifest, result Result) {
 type target struct {
 	kinds.Kind
 
-	err error
+	// unwatched marks a kind whose CRD has just been applied. If a watch is the first request for it, the API
+	// server has the client wait a whole second, so the applies go first.
+	unwatched bool
+	err       error
 }
 
 func (s *Session) resolve(ctx context.Context, manifests []Manifest, indexes []int, arriving arrivals) map[schema.GroupVersionKind]target {
@@ -124,7 +133,7 @@ func (s *Session) resolve(ctx context.Context, manifests []Manifest, indexes []i
 	resolved := make([]target, len(gvks))
 	interrupted := s.Gate.Limiter.Each(ctx, len(gvks), func(i int) {
 		if resolved[i].err = err; err == nil {
-			resolved[i] = s.prepare(ctx, served, gvks[i])
+			resolved[i] = s.prepare(ctx, served, gvks[i], slices.Contains(awaited, gvks[i]))
 		}
 	})
 	targets := make(map[schema.GroupVersionKind]target, len(gvks))
@@ -136,13 +145,15 @@ func (s *Session) resolve(ctx context.Context, manifests []Manifest, indexes []i
 	return targets
 }
 
-func (s *Session) prepare(ctx context.Context, served *kinds.Snapshot, gvk schema.GroupVersionKind) target {
+func (s *Session) prepare(ctx context.Context, served *kinds.Snapshot, gvk schema.GroupVersionKind, arriving bool) target {
 	kind, found := served.Lookup(gvk)
 	switch {
 	case !found:
 		return target{err: fmt.Errorf("%w (%s in %s): check its spelling and version, or install its CRD", ErrKindNotServed, gvk.Kind, gvk.GroupVersion())}
 	case !kind.Supports("patch", "list", "watch"):
 		return target{err: fmt.Errorf("objects of kind %s are not stored, so they cannot be kept in sync", gvk.Kind)}
+	case arriving:
+		return target{Kind: kind, unwatched: true}
 	}
 	return target{Kind: kind, err: s.Owned.Ensure(ctx, gvk.GroupKind())}
 }
