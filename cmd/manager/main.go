@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	_ "time/tzdata" // The image has no files of its own.
 
 	"github.com/go-logr/logr"
@@ -17,6 +18,10 @@ import (
 
 // version is set by the linker.
 var version = "dev"
+
+// gcPercent trades processor time, of which the operator uses little, for memory. At Go's default of 100, half
+// of the heap is garbage at every peak.
+const gcPercent = 25
 
 func main() {
 	options := bindOptions(flag.CommandLine)
@@ -49,6 +54,9 @@ func main() {
 }
 
 func runManager(ctx context.Context, options *options) error {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	mgr, err := newManager(ctx, options)
 	if err != nil {
 		return err

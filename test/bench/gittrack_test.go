@@ -108,7 +108,7 @@ func TestFolder(t *testing.T) {
 			require.EqualValues(r.T, len(read.Documents), track.Status.ObjectsInSync)
 			atRest := recording.Operator(r.T).Where(func(request sandbox.Request) bool { return request.As != "" })
 			assert.Empty(r.T, atRest.Writes())
-			r.T.Logf("A run and a restart: %d lists, and besides those %v", len(atRest.Verb("list")), atRest.Verb("get", "patch"))
+			r.T.Logf("A run and a restart: %d lists, %d gets and %d dry runs", len(atRest.Verb("list")), len(atRest.Verb("get")), len(atRest.Verb("patch")))
 		},
 	})
 }
