@@ -39,11 +39,7 @@ func boot(t *testing.T, from *image) *host {
 		UidMappings: ids, GidMappings: ids, GidMappingsEnableSetgroups: true, Credential: &syscall.Credential{},
 		UseCgroupFD: true, CgroupFD: newCgroup(t, filepath.Base(h.root)),
 	}
-	require.NoError(t, cmd.Start())
-	t.Cleanup(func() {
-		_ = cmd.Process.Kill() // The end of process 1 is the end of all in its namespace.
-		_ = cmd.Wait()
-	})
+	t.Cleanup(background(cmd)) // The end of process 1 is the end of all in its namespace.
 	h.pid = strconv.Itoa(cmd.Process.Pid)
 
 	require.Eventually(t, func() bool {

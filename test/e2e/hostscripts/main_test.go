@@ -8,7 +8,9 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -41,6 +43,24 @@ func check(err error) {
 func must[T any](value T, err error) T {
 	check(err)
 	return value
+}
+
+// background starts a process that ends with stop, or with this one. The kernel ties it to the thread that started
+// it, so that thread is kept from listenInside, which would end it.
+func background(cmd *exec.Cmd) (stop func()) {
+	started, ended := make(chan error), make(chan struct{})
+	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
+	go func() {
+		runtime.LockOSThread()
+		started <- cmd.Start()
+		_ = cmd.Wait()
+		close(ended)
+	}()
+	check(<-started)
+	return func() {
+		_ = cmd.Process.Kill()
+		<-ended
+	}
 }
 
 // shell runs a script on the machine, in dir, and gives its output.

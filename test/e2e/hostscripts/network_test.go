@@ -5,7 +5,6 @@ package hostscripts
 import (
 	"crypto/tls"
 	"io"
-	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -58,7 +57,7 @@ func serve(t *testing.T, pid string, from *image) *network {
 		}
 	})
 	start := func(listener net.Listener, handler http.Handler, secure bool) string {
-		server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)}}
+		server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
 		t.Cleanup(server.Close)
 		if secure {
 			server.TLS = &tls.Config{Certificates: []tls.Certificate{identity().certificate}}

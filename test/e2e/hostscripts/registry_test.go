@@ -39,12 +39,8 @@ func startRegistry() (stop func()) {
   http: {net: unix, addr: %[1]s/registry.sock}}`, work)
 	check(os.WriteFile(filepath.Join(work, "registry.yaml"), []byte(config), 0o600))
 	cmd := exec.Command(filepath.Join(debian12.cache(), "programs/usr/bin/docker-registry"), "serve", "registry.yaml")
-	cmd.Dir, cmd.SysProcAttr = work, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	check(cmd.Start())
-	return func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-	}
+	cmd.Dir, cmd.SysProcAttr = work, &syscall.SysProcAttr{}
+	return background(cmd)
 }
 
 // registryWithTokens asks for an anonymous token, as public registries do.
