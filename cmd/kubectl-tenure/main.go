@@ -25,7 +25,7 @@ import (
 var version = "dev"
 
 // exitCode ends a command that has printed its answer, and whose answer is not plain success.
-type exitCode int //nolint:errname // It is no failure of the command.
+type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 

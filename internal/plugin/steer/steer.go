@@ -85,7 +85,7 @@ func await(ctx context.Context, s *session.Session, resource shared.Resource, pr
 			return false, nil
 		}
 		if unread = err; err != nil {
-			return false, nil //nolint:nilerr // It is tried again, and reported if time runs out.
+			return false, nil // It is tried again, and reported if time runs out.
 		}
 		resource = live
 		ended, err := done(live)
