@@ -16,13 +16,15 @@ FILTER ?= .
 JOBS ?= 2
 SCALE ?= 1
 ROUNDS ?= 1
+SEED ?= $$RANDOM
+FAULTS ?= 200
 
 # Name a program of your own here, and the pinned one is not built.
 CONTROLLER_GEN ?= bin/controller-gen
 CRD_REF_DOCS ?= bin/crd-ref-docs
 GOLANGCI_LINT ?= bin/golangci-lint
 
-.PHONY: help build generate test bench demo up down verify alerts lint programs
+.PHONY: help build generate test soak bench demo up down verify alerts lint programs
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -39,6 +41,9 @@ test: export CGO_ENABLED := 1
 test: need-cc need-git programs ## Run the unit and integration tests with the race detector (PACKAGES, FILTER, JOBS).
 	@hack/step.sh "Building the manager with the race detector" go build -race -o bin/manager-race ./cmd/manager
 	@TENURE_MANAGER=$(CURDIR)/bin/manager-race hack/step.sh "Testing" go test -race -count 1 -p $(JOBS) -timeout 20m -run '$(FILTER)' $(PACKAGES)
+
+soak: need-git programs build ## Work all kinds while things break, and check the audit log (SEED, FAULTS, FILTER).
+	@TENURE_MANAGER=$(CURDIR)/bin/manager go test -count 1 -timeout 0 -v ./test/soak -seed $(SEED) -faults $(FAULTS) -only '$(FILTER)'
 
 bench: programs build ## Time the operator against a bare client (SCALE, ROUNDS, FILTER).
 	@TENURE_MANAGER=$(CURDIR)/bin/manager go test -tags bench -count 1 -timeout 60m -v -run '$(FILTER)' ./test/bench -scale $(SCALE) -rounds $(ROUNDS)
