@@ -157,9 +157,15 @@ func (s *scan) list(ctx context.Context, c clause, kind kinds.Kind, namespace st
 	return judgeAll(ctx, s, objects.ListMetadata(ctx, s.cluster.Reader, kind.GroupVersionKind, options...))
 }
 
+// judgeAll selects nothing from a list that breaks off: a part of it could pass a limit that the whole is over.
 func judgeAll[T client.Object](ctx context.Context, s *scan, list iter.Seq2[T, error]) error {
+	earlier := len(s.found.Selected)
 	for obj, err := range list {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
+			for _, selected := range s.found.Selected[earlier:] {
+				s.seen.Delete(selected.Object.UID)
+			}
+			s.found.Selected = s.found.Selected[:earlier]
 			return err
 		}
 		if s.seen.Has(obj.GetUID()) {
