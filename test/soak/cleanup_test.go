@@ -37,10 +37,12 @@ var policySteps = []step{
 		scrap := p.scrap("scrap", maxDeletions+3, map[string]string{"scrap": p.name("round")})
 		policy := p.policy()
 		p.await(policy, "holds its run", func() bool {
-			if policy.PolicyStatus().Held == nil {
-				p.runAgain(policy)
+			// A run that deletes instead is for the audit to report.
+			if status := policy.PolicyStatus(); status.Held != nil || status.LastRun != nil && status.LastRun.Deleted > 0 {
+				return true
 			}
-			return policy.PolicyStatus().Held != nil
+			p.runAgain(policy)
+			return false
 		})
 		p.delete(append([]client.Object{policy}, scrap...)...)
 	}},
