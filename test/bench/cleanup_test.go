@@ -132,8 +132,8 @@ func TestCleanupManyPolicies(t *testing.T) {
 				policy.Spec.Conditions = []cleanupv1.Condition{{Name: "unowned", Expression: "!has(object.metadata.ownerReferences)"}}
 				return policy
 			})...)
-			// A run checks its policy, lists, writes its status and leaves an event.
-			r.MeasureFrom(tick, fmt.Sprintf("%d policies on one tick", count), target{Requests: 4 * count}, func() {
+			// A run checks its policy, lists, writes its status and leaves an event. Discovery is read now and then too.
+			r.MeasureFrom(tick, fmt.Sprintf("%d policies on one tick", count), target{Requests: 4*count + 10}, func() {
 				time.Sleep(time.Until(tick))
 				r.AwaitRequests(count, "update", "cleanuppolicies/status")
 			})
