@@ -35,6 +35,8 @@ var cascading = map[schema.GroupKind]bool{
 type Removal struct {
 	// Doomed is what Screen let through.
 	Doomed []*objects.Metadata
+	// Undecided counts those that could not be judged just now. They may go next, so they count as doomed.
+	Undecided int
 	// Owned counts the owner's objects, the doomed among them, before this pass adds any.
 	Owned int
 	// MaxDeletions replaces the rules about taking everything and taking most.
@@ -53,9 +55,9 @@ func (r *Run) Propose(ctx context.Context, removal Removal) Proposal {
 }
 
 func (m Removal) tooMany() string {
-	doomed := len(m.Doomed)
+	doomed := len(m.Doomed) + m.Undecided
 	switch {
-	case doomed == 0:
+	case len(m.Doomed) == 0:
 		return ""
 	case m.MaxDeletions != nil:
 		if limit, err := intstr.GetScaledValueFromIntOrPercent(m.MaxDeletions, m.Owned, false); err != nil || doomed > limit {
