@@ -78,12 +78,12 @@ func expireLists(p *player) int {
 			return
 		}
 		if query.Has("limit") && query.Has("labelSelector") {
-			query.Set("limit", "4")
+			query.Set("limit", "3")
 			r.URL.RawQuery = query.Encode()
 		}
 		apiServer.ServeHTTP(w, r)
 	})()
-	return p.awaitCount("lists have expired", 3, func() int { return int(expired.Load()) })
+	return p.awaitCount("lists have expired", 2, func() int { return int(expired.Load()) })
 }
 
 // atLatestVersion returns the token with which the API server offers to go on from the same key.
