@@ -19,8 +19,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-
-	"github.com/tenure-operator/tenure/apis/shared"
 )
 
 // Cluster is a running cluster, with an admin's credentials.
@@ -63,8 +61,7 @@ func dispatch(run func(*Cluster) int) (int, error) {
 	cluster.Busybox = cmp.Or(os.Getenv("TENURE_E2E_BUSYBOX"), "docker.io/library/busybox:1.37")
 	// The tests end by deleting Tenure's CRDs, and with them every resource of its kinds.
 	ctx := context.Background()
-	installed, err := cluster.Exec(ctx, "", "kubectl", "get", "crds", "--selector="+shared.InstallationLabel, "--output=name")
-	if err != nil || installed != "" {
+	if installed, err := cluster.hasCRDs(ctx); err != nil || installed {
 		return 0, cmp.Or(err, errors.New("this cluster has Tenure's CRDs, which the tests would delete: name one without"))
 	}
 	code := run(cluster)

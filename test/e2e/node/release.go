@@ -59,13 +59,21 @@ func (c *Cluster) Purge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = c.Exec(ctx, "", "kubectl", "delete", "crds,validatingadmissionpolicies,validatingadmissionpolicybindings",
-		"--selector="+shared.InstallationLabel, "--timeout=2m")
+	installed, err := c.hasCRDs(ctx)
+	if installed { // On Kubernetes 1.30, kubectl fails to delete an empty list of policies.
+		_, err = c.Exec(ctx, "", "kubectl", "delete", "crds,validatingadmissionpolicies,validatingadmissionpolicybindings",
+			"--selector="+shared.InstallationLabel, "--timeout=2m")
+	}
 	if err != nil {
 		return err
 	}
 	_, err = c.Exec(ctx, "", "kubectl", "delete", "namespace", Namespace, "--ignore-not-found", "--timeout=2m")
 	return err
+}
+
+func (c *Cluster) hasCRDs(ctx context.Context) (bool, error) {
+	names, err := c.Exec(ctx, "", "kubectl", "get", "crds", "--selector="+shared.InstallationLabel, "--output=name")
+	return names != "", err
 }
 
 // Apply gives manifests to `kubectl apply`, which must succeed.
