@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/objects"
@@ -77,6 +78,14 @@ func (l *ledger) drop(stale func(shared.ObjectRef, entry) bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	maps.DeleteFunc(l.entries, stale)
+}
+
+// ForgetOutside drops what is known of objects that are gone from any but these namespaces. An owner that
+// follows short-lived namespaces would otherwise remember every one.
+func (s *Session) ForgetOutside(namespaces sets.Set[string]) {
+	s.ledger.drop(func(ref shared.ObjectRef, _ entry) bool {
+		return !namespaces.Has(ref.Namespace) && s.Owned.Get(ref) == nil
+	})
 }
 
 // applied reports whether the object has been in sync with this very manifest.

@@ -73,14 +73,15 @@ func (s *Session) Propose(ctx context.Context, cause deletion.Cause, removal del
 	for _, finding := range unreadable {
 		stopped = append(stopped, deletion.Result{Finding: finding, Verdict: deletion.Failed, Err: errors.New(finding.Message)})
 	}
-	// A failed request must not make a large deletion look small, nor what can never be deleted make
-	// "everything" look like a part.
-	for _, result := range stopped {
-		if result.Verdict == deletion.Failed && result.Reason != shared.ReasonForbidden {
-			removal.Undecided++
+	undecided := 0
+	for _, stop := range stopped {
+		if stop.Verdict == deletion.Failed {
+			undecided++
 		}
 	}
-	removal.Doomed, removal.Owned = doomed, removal.Owned-(len(removal.Doomed)-len(doomed)-removal.Undecided)
+	// What can never be deleted must not make "everything" look like a part.
+	removal.Owned -= len(removal.Doomed) - len(doomed) - undecided
+	removal.Doomed, removal.Undecided = doomed, removal.Undecided+undecided
 	return run.Propose(ctx, removal), stopped
 }
 

@@ -89,6 +89,7 @@ func TestWhichRemovalsAreHeld(t *testing.T) {
 			Doomed: one(schema.GroupVersionKind{Group: "installer.tenure.dev", Kind: "Distribution"}), Owned: 99,
 		}, "all that it manages"},
 		"held, and diluted by new objects": {deletion.Removal{Doomed: configMaps(0, 3), Owned: 50, Standing: everything}, "everything"},
+		"everything, with a part in doubt": {deletion.Removal{Doomed: configMaps(0, 2), Undecided: 18, Owned: 20}, "everything"},
 		"held, and mostly restored":        {deletion.Removal{Doomed: configMaps(0, 1), Owned: 3, Standing: everything}, ""},
 	} {
 		reason := run.Propose(t.Context(), c.removal).Reason

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -21,6 +22,8 @@ const (
 	takesMost       = "it would take more than half of what is managed here"
 )
 
+var statefulSet = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+
 // cascading lists the kinds that delete what they manage when they are deleted.
 var cascading = map[schema.GroupKind]bool{
 	{Group: "installer.tenure.dev", Kind: "Distribution"}:         true,
@@ -35,9 +38,10 @@ var cascading = map[schema.GroupKind]bool{
 type Removal struct {
 	// Doomed is what Screen let through.
 	Doomed []*objects.Metadata
-	// Undecided counts those that could not be judged just now. They may go next, so they count as doomed.
+	// Undecided counts unwanted objects that a doubt keeps for now. They add to the size of the removal, which
+	// would otherwise go through piece by piece.
 	Undecided int
-	// Owned counts the owner's objects, the doomed among them, before this pass adds any.
+	// Owned counts the owner's objects, the doomed and undecided among them, before this pass adds any.
 	Owned int
 	// MaxDeletions replaces the rules about taking everything and taking most.
 	MaxDeletions *intstr.IntOrString
@@ -55,21 +59,24 @@ func (r *Run) Propose(ctx context.Context, removal Removal) Proposal {
 }
 
 func (m Removal) tooMany() string {
-	doomed := len(m.Doomed) + m.Undecided
+	size := len(m.Doomed) + m.Undecided
+	// Objects that were applied during a hold do not make the same deletion any smaller.
+	stillHeld := func(reason string) bool {
+		return m.Standing != nil && m.Standing.Reason == reason && 2*size > int(m.Standing.Count)
+	}
 	switch {
-	case len(m.Doomed) == 0:
-		return ""
+	case size == 0:
 	case m.MaxDeletions != nil:
-		if limit, err := intstr.GetScaledValueFromIntOrPercent(m.MaxDeletions, m.Owned, false); err != nil || doomed > limit {
-			return "it would take more than maxDeletions, which is " + m.MaxDeletions.String()
+		overLimit := "it would take more than maxDeletions, which is " + m.MaxDeletions.String()
+		limit, err := intstr.GetScaledValueFromIntOrPercent(m.MaxDeletions, m.Owned, false)
+		if err != nil || size > limit || m.MaxDeletions.Type == intstr.String && stillHeld(overLimit) {
+			return overLimit
 		}
-		return ""
-	case doomed >= m.Owned:
+	case size >= m.Owned:
 		return takesEverything
-	case doomed >= fewObjects && 2*doomed > m.Owned:
+	case size >= fewObjects && 2*size > m.Owned:
 		return takesMost
-	case m.Standing != nil && (m.Standing.Reason == takesEverything || m.Standing.Reason == takesMost) && 2*doomed > int(m.Standing.Count):
-		// Objects that were applied during the hold do not make the same deletion any smaller.
+	case stillHeld(takesEverything), stillHeld(takesMost):
 		return m.Standing.Reason
 	}
 	return ""
@@ -82,8 +89,19 @@ func (r *Run) Weighty(ctx context.Context, obj *objects.Metadata) string {
 		return fmt.Sprintf("it would take %s, which holds data", ref)
 	case cascading[ref.GroupKind()], ownership.IsTrack(ref) && r.trackMayCascade(ctx, obj):
 		return fmt.Sprintf("it would take %s, and with it all that it manages", ref)
+	case ref.GroupKind() == statefulSet && r.claimsMayCascade(ctx, obj):
+		return fmt.Sprintf("it would take %s, and with it its volume claims", ref)
 	}
 	return ""
+}
+
+func (r *Run) claimsMayCascade(ctx context.Context, obj *objects.Metadata) bool {
+	set, err := objects.Get(ctx, r.gate.Inspector, obj)
+	if err != nil {
+		return !apierrors.IsNotFound(err)
+	}
+	whenDeleted, _, _ := unstructured.NestedString(set.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
+	return whenDeleted == "Delete"
 }
 
 func (r *Run) trackMayCascade(ctx context.Context, obj *objects.Metadata) bool {

@@ -94,8 +94,9 @@ func (p *Planner) JudgePrune(ctx context.Context, leftovers []*objects.Metadata,
 		return true
 	})
 	var stopped []deletion.Result
-	prune.Proposal, stopped = p.Begin(true).Propose(ctx, deletion.Prune,
-		deletion.Removal{Doomed: candidates, Owned: base, MaxDeletions: spec.MaxDeletions, Standing: p.Track.TrackStatus().Held})
+	prune.Proposal, stopped = p.Begin(true).Propose(ctx, deletion.Prune, deletion.Removal{
+		Doomed: candidates, Undecided: len(prune.Failed), Owned: base, MaxDeletions: spec.MaxDeletions, Standing: p.Track.TrackStatus().Held,
+	})
 	prune.Note(stopped)
 	return prune
 }

@@ -72,13 +72,20 @@ func (r *reconciler) reconcile(ctx context.Context, p *pass.Pass, d *installer.D
 	began, view := r.Clock.Now(), r.view(d, actor)
 	plan := distribution.NewPlan(ctx, view, d)
 	session := r.Applier.Begin(distribution.Options(d, actor))
-	mine := session.Mine()
+	session.ForgetOutside(plan.Active)
 	report := newReport(plan)
+	doomed, held := judgeWithdrawal(ctx, p, d, session, report)
+	if d.Status.Held != nil {
+		// A pass that is interrupted must leave the hold behind, since its copies make the withdrawal look smaller.
+		if err := p.Save(ctx); err != nil {
+			return pass.Outcome{}, err
+		}
+	}
 	report.applied(view.apply(ctx, session, plan.Copies))
 	if ctx.Err() != nil {
 		return pass.Outcome{}, context.Cause(ctx)
 	}
-	held := withdraw(ctx, p, d, session, mine, report)
+	report.withdrew(distribution.Withdraw(ctx, session, doomed))
 
 	if changes := report.changes(); changes != "" {
 		metrics.SyncDuration.WithLabelValues(p.Owner.Kind).Observe(r.Clock.Since(began).Seconds())
@@ -98,18 +105,20 @@ func suspended(p *pass.Pass, d *installer.Distribution) (pass.Outcome, error) {
 	return pass.Outcome{Reason: shared.ReasonSuspended, Message: message}, nil
 }
 
-// withdraw removes the copies that are no longer wanted, or returns why that has to wait.
-func withdraw(ctx context.Context, p *pass.Pass, d *installer.Distribution, session *apply.Session, mine []*objects.Metadata, report *report) error {
+// judgeWithdrawal returns the copies that may be withdrawn, or why that has to wait.
+func judgeWithdrawal(ctx context.Context, p *pass.Pass, d *installer.Distribution, session *apply.Session, report *report) ([]*objects.Metadata, error) {
 	if doubt := report.plan.Doubt; doubt != nil {
-		return doubt // A standing hold stays as it is.
+		return nil, doubt // A standing hold stays as it is.
 	}
-	proposal, stopped := report.plan.Withdrawal(ctx, session, mine)
+	proposal, stopped := report.plan.Withdrawal(ctx, session, session.Mine())
 	report.withdrew(stopped)
-	if err := p.Release(ctx, &d.Status.Held, proposal); err != nil {
-		return err
+	if len(proposal.Doomed) == 0 && proposal.Reason != "" {
+		return nil, nil // It also stays while none of its copies can be read.
 	}
-	report.withdrew(distribution.Withdraw(ctx, session, proposal.Doomed))
-	return nil
+	if err := p.Release(ctx, &d.Status.Held, proposal); err != nil {
+		return nil, err
+	}
+	return proposal.Doomed, nil
 }
 
 // startWatches comes before anything is read, so that no change falls between the two.

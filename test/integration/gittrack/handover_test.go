@@ -153,6 +153,19 @@ func TestAManifestThatBreaksAsItMovesIsNotPruned(t *testing.T) {
 	m.requireOwner(m.a)
 }
 
+func TestAnotherTracksBrokenFileDoesNotHideThatEverythingWouldGo(t *testing.T) {
+	f := parallel(t, configMaps("a", 3), files{"empty/README.md": "", "b/c0.yaml": "{apiVersion: v1, kind: ConfigMapp, metadata: {name: c0}}"})
+	track := f.synced(spec{SubPath: "a"})
+	f.track("b", spec{SubPath: "b", Suspend: true})
+	before := f.configMaps()
+
+	sb.Patch(t, track, "spec: {subPath: empty}")
+	sb.Run(t, track)
+
+	f.requireReason(track, shared.ReasonHeld)
+	assert.Equal(t, before, f.configMaps())
+}
+
 func TestWhatWasLeftForATrackIsPrunedOnceThatTrackIsGone(t *testing.T) {
 	m := newMove(t)
 	b := m.startB(spec{})

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -184,6 +185,18 @@ func TestRemovedOwnerLabelIsPutBack(t *testing.T) {
 	r.kubectl(t, "label", "configmap/settings", "tenure.dev/owner-")
 	r.expect(t, apply.Repaired, m, strict)
 	assert.Len(t, r.Applier.Begin(r.options()).Mine(), 1)
+}
+
+func TestWhatIsGoneIsRememberedOnlyWhereItIsStillWanted(t *testing.T) {
+	r := newRig(t)
+	m := r.manifest(t, configMapYAML("a: b"))
+	r.expect(t, apply.Created, m)
+	for namespace, want := range map[string]apply.Action{r.namespace: apply.Repaired, "elsewhere": apply.Created} {
+		r.kubectl(t, "delete", "configmap/settings")
+		r.catchUp(t, m)
+		r.Applier.Begin(r.options()).ForgetOutside(sets.New(namespace))
+		r.expect(t, want, m)
+	}
 }
 
 func TestFightIsSlowedAndTheRivalNamed(t *testing.T) {

@@ -1,0 +1,66 @@
+package distribution_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	installer "github.com/tenure-operator/tenure/apis/installer/v1alpha1"
+	"github.com/tenure-operator/tenure/apis/shared"
+	"github.com/tenure-operator/tenure/internal/objects"
+)
+
+func TestAHoldIsStoredBeforeNewCopiesCanMakeTheWithdrawalLookSmall(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "old", "new")
+	d := s.ready("{targetNamespaces: [@-old], secrets: [{name: token}]}")
+	watcher, err := sb.Client.Watch(t.Context(), &installer.DistributionList{}, client.InNamespace(s.home))
+	require.NoError(t, err)
+	defer watcher.Stop()
+
+	s.edit(d, "spec: {targetNamespaces: [@-new]}")
+
+	copied := s.awaitValue("new", "one")
+	awaitProblem(t, d, shared.ReasonHeld)
+	for event := range watcher.ResultChan() {
+		if seen, ok := event.Object.(*installer.Distribution); ok && seen.Status.Held != nil {
+			assert.True(t, objects.Newer(copied.ResourceVersion, seen.ResourceVersion), "an interrupted pass would leave no hold")
+			return
+		}
+	}
+	t.Fatal("no hold was stored")
+}
+
+func TestNewCopiesDoNotBringAHeldWithdrawalUnderAPercentage(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "old", "a", "b")
+	d := s.ready("{targetNamespaces: [@-old], secrets: [{name: token}], maxDeletions: 50%}")
+	old := s.awaitValue("old", "one")
+
+	s.edit(d, "spec: {targetNamespaces: [@-a, @-b]}")
+	s.awaitValue("b", "one")
+	sb.Run(t, d)
+
+	assert.NotNil(t, d.Status.Held)
+	assertUntouched(t, old)
+}
+
+func TestAHoldOutlastsATimeWhenItsCopiesCannotBeRead(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "old", "new")
+	s.account("new")
+	d := s.ready("{targetNamespaces: [@-old], secrets: [{name: token}]}")
+	old := s.awaitValue("old", "one")
+	s.edit(d, "spec: {targetNamespaces: [@-new]}")
+	awaitProblem(t, d, shared.ReasonHeld)
+
+	s.edit(d, "spec: {serviceAccountName: distributor}")
+	sb.Await(t, d, func() bool { return len(d.Status.Failures) > 0 && d.Status.Failures[0].Object.Name == "*" })
+	s.edit(d, "spec: {serviceAccountName: null}")
+	sb.Run(t, d)
+
+	assert.NotNil(t, d.Status.Held)
+	assertUntouched(t, old)
+}
