@@ -35,7 +35,7 @@ func (j *job) ignored(ctx context.Context) ([]Path, error) {
 		return j.leftAlone, nil
 	}
 	targets, err := j.autoscalers.in(ctx, j.Autoscalers, j.manifest.Namespace)
-	if targets.Has(j.manifest.Ref()) || slices.ContainsFunc(j.live.ManagedFields, isOtherAutoscaler) {
+	if j.manifest.Autoscaled || targets.Has(j.manifest.Ref()) || slices.ContainsFunc(j.live.ManagedFields, isOtherAutoscaler) {
 		j.leftAlone = append(slices.Clone(j.leftAlone), replicasPath)
 	}
 	return j.leftAlone, err
@@ -59,14 +59,28 @@ func (a *autoscalers) in(ctx context.Context, reader client.Reader, namespace st
 	}
 	targets := sets.New[shared.ObjectRef]()
 	for i := range list.Items {
-		to := list.Items[i].Spec.ScaleTargetRef
-		targets.Insert(shared.ObjectRef{Group: schema.FromAPIVersionAndKind(to.APIVersion, to.Kind).Group, Kind: to.Kind, Namespace: namespace, Name: to.Name})
+		targets.Insert(scaleTarget(&list.Items[i]))
 	}
 	if a.targets == nil {
 		a.targets = map[string]sets.Set[shared.ObjectRef]{}
 	}
 	a.targets[namespace] = targets
 	return targets, nil
+}
+
+// ScaleTarget returns the object that the manifest scales, if it is a HorizontalPodAutoscaler's.
+func (m *Manifest) ScaleTarget() (shared.ObjectRef, bool) {
+	var autoscaler autoscalingv1.HorizontalPodAutoscaler // Every version names its target in the same way.
+	if m.GVK.Group != autoscalingv1.GroupName || m.GVK.Kind != "HorizontalPodAutoscaler" || json.Unmarshal(m.source, &autoscaler) != nil {
+		return shared.ObjectRef{}, false
+	}
+	autoscaler.Namespace = m.Namespace
+	return scaleTarget(&autoscaler), true
+}
+
+func scaleTarget(autoscaler *autoscalingv1.HorizontalPodAutoscaler) shared.ObjectRef {
+	to := autoscaler.Spec.ScaleTargetRef
+	return shared.ObjectRef{Group: schema.FromAPIVersionAndKind(to.APIVersion, to.Kind).Group, Kind: to.Kind, Namespace: autoscaler.Namespace, Name: to.Name}
 }
 
 // bodyLeavingAlone returns a body whose apply keeps the ignored fields as they are. Leaving a field out does

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -42,10 +43,13 @@ type Manifest struct {
 	Strategy Strategy
 	// Ignore lists the fields that are set when the object is made, and left alone from then on.
 	Ignore []Path
+	// Autoscaled says that an autoscaler is declared for the object, although it may not exist yet.
+	Autoscaled bool
 
 	source      []byte
 	digest      string
 	collectable bool
+	kept        bool
 	hasReplicas bool
 }
 
@@ -70,7 +74,7 @@ func Parse(source []byte) (Manifest, error) {
 		return Manifest{}, fmt.Errorf("encoding the object: %w", err)
 	}
 	m.digest = digestOf(canonical)
-	m.collectable = ownership.Collectable(body)
+	m.collectable, m.kept = ownership.Collectable(body), ownership.KeptBy(body) != ""
 	_, m.hasReplicas = replicasPath.in(body.Object)
 	return m, nil
 }
@@ -96,7 +100,7 @@ func (m *Manifest) address() *objects.Metadata {
 	return objects.Named(m.GVK, m.Namespace, m.Name)
 }
 
-// Normalize removes what only a server writes, so that an exported object is a valid manifest.
+// Normalize removes what only a server or Tenure writes, so that an exported object is a valid manifest.
 func Normalize(body *unstructured.Unstructured) {
 	for _, field := range []string{"namespace", "uid", "resourceVersion", "generation", "selfLink", "managedFields",
 		"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"} {
@@ -106,6 +110,13 @@ func Normalize(body *unstructured.Unstructured) {
 	for _, record := range []string{shared.OwnerAnnotation, shared.DigestAnnotation, shared.ExpiryAnnotation,
 		shared.HandledRunAnnotation, shared.UsedApprovalAnnotation, shared.StartedAnnotation, corev1.LastAppliedConfigAnnotation} {
 		unstructured.RemoveNestedField(body.Object, "metadata", "annotations", record)
+	}
+	// Such a reference names an owner that may be gone, and the garbage collector would then take the object.
+	if refs := body.GetOwnerReferences(); slices.ContainsFunc(refs, refersToOwner) {
+		if refs = withoutOwnerReferences(refs); len(refs) == 0 {
+			refs = nil
+		}
+		body.SetOwnerReferences(refs)
 	}
 
 	switch kind := body.GroupVersionKind(); {

@@ -14,10 +14,12 @@ import (
 	"github.com/tenure-operator/tenure/internal/ownership"
 )
 
-// fixMarks mends the owner marks and the owner reference without touching the body.
+// fixMarks mends the owner marks and the owner reference without touching the body. It also adds the manifest's
+// keep mark, which must protect even an object that is never updated.
 func (j *job) fixMarks(ctx context.Context) error {
 	wanted := j.wantedReference()
-	if j.isMine(j.live) && hasOnlyReference(j.live, wanted) {
+	unkept := j.manifest.kept && ownership.KeptBy(j.live) == ""
+	if j.isMine(j.live) && hasOnlyReference(j.live, wanted) && !unkept {
 		return nil
 	}
 	if j.progress == Unchanged {
@@ -25,7 +27,12 @@ func (j *job) fixMarks(ctx context.Context) error {
 			j.progress = Repaired
 		}
 	}
-	return j.edit(ctx, func(obj *objects.Metadata) { j.setMarks(obj, wanted) })
+	return j.edit(ctx, func(obj *objects.Metadata) {
+		j.setMarks(obj, wanted)
+		if unkept {
+			ownership.CopyKeepMark(j.manifest.Body(), obj)
+		}
+	})
 }
 
 // SetReferences gives the owner's objects the owner reference that Options asks for, or takes it away. It

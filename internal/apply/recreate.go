@@ -40,7 +40,8 @@ func (j *job) recreate(ctx context.Context, refusal error) Result {
 
 	run := j.open(deletion.Recreate)
 	if _, stopped := run.Screen(ctx, []*objects.Metadata{j.live}); len(stopped) > 0 {
-		return failure(fmt.Errorf("it cannot be changed in place and is not recreated, because %s: %w", stopped[0].Message, redact(j.manifest, refusal)))
+		// A Secret's refusal that is wrapped would be redacted again, and this explanation with it.
+		return failure(fmt.Errorf("it cannot be changed in place and is not recreated, because %s: %s", stopped[0].Message, redact(j.manifest, refusal).Error()))
 	}
 	if weight := run.Weighty(ctx, j.live); weight != "" {
 		return Result{Action: NeedsApproval, Live: Trim(j.live), Err: fmt.Errorf("it cannot be changed in place, and %s: %w", weight, refusal)}

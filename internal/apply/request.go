@@ -53,7 +53,7 @@ func (j *job) mark(body *unstructured.Unstructured, digest string) error {
 	annotations[shared.DigestAnnotation] = digest
 	body.SetAnnotations(annotations)
 	if ref := j.wantedReference(); ref != nil {
-		body.SetOwnerReferences(append(withoutOwnerReferences(body.GetOwnerReferences()), *ref))
+		body.SetOwnerReferences(append(body.GetOwnerReferences(), *ref))
 	}
 	return nil
 }

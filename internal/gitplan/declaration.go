@@ -15,6 +15,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -68,7 +69,21 @@ func Declare(track gittrackv1.Track, read *manifest.Result, served *kinds.Snapsh
 		}
 		d.Objects = append(d.Objects, object)
 	}
+	d.markAutoscaled()
 	return d
+}
+
+// markAutoscaled keeps the commit that adds an autoscaler and drops spec.replicas from scaling down to one.
+func (d *Declaration) markAutoscaled() {
+	targets := sets.New[shared.ObjectRef]()
+	for i := range d.Objects {
+		if target, scales := d.Objects[i].ScaleTarget(); scales {
+			targets.Insert(target)
+		}
+	}
+	for i := range d.Objects {
+		d.Objects[i].Autoscaled = targets.Has(d.Objects[i].Ref())
+	}
 }
 
 // Discovered counts the objects that are declared, each once.

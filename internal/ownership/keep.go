@@ -47,6 +47,17 @@ func HasKeepMark(obj metav1.Object) bool {
 	})
 }
 
+// CopyKeepMark gives to the label or annotation that keeps from.
+func CopyKeepMark(from, to metav1.Object) {
+	key := KeptBy(from)
+	if value, marked := from.GetLabels()[key]; marked {
+		to.SetLabels(with(to.GetLabels(), key, value))
+	}
+	if value, marked := from.GetAnnotations()[key]; marked {
+		to.SetAnnotations(with(to.GetAnnotations(), key, value))
+	}
+}
+
 // DataBearing reports whether deleting an object of this kind destroys data that no manifest can bring back.
 func DataBearing(kind schema.GroupKind) bool {
 	switch kind {

@@ -91,6 +91,19 @@ func TestAutoscaledReplicasNeitherFlapNorDip(t *testing.T) {
 	assert.LessOrEqual(t, web.Generation, generation+1, "one write for the new digest leaves no room for a dip")
 }
 
+func TestReplicasDoNotDipWhenOneCommitHandsThemToAnAutoscaler(t *testing.T) {
+	f := parallel(t, files{"web.yaml": workload("Deployment", "web", "replicas: 3")})
+	track, web := f.synced(spec{}), f.deployment("web")
+	sb.Run(t, track) // The first look for autoscalers is slow enough to find the new one.
+
+	f.push(track, files{"web.yaml": workload("Deployment", "web", ""), "hpa.yaml": `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler,
+		metadata: {name: web}, spec: {maxReplicas: 9, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`})
+
+	f.requireReason(track, gittrackv1.ReasonSynced)
+	sb.Get(t, web)
+	assert.EqualValues(t, 3, *web.Spec.Replicas)
+}
+
 func TestHealthFollowsKstatusAndReadsOnlyWhatHasChanged(t *testing.T) {
 	f := parallel(t, configMaps("app", 2), files{"web.yaml": workload("Deployment", "web", ""), "api.yaml": workload("Deployment", "api", "")})
 	track := f.synced(spec{})
