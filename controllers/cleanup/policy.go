@@ -52,7 +52,7 @@ func (r *Policies) Register(mgr manager.Manager) error {
 func (r *Policies) reconcile(ctx context.Context, p *pass.Pass, policy cleanupv1.Policy, waiting *kindWaiters) (pass.Outcome, error) {
 	state := policy.PolicyStatus()
 	state.NextExecutionTime = nil
-	if currentRun(policy) == nil {
+	if sweep.CurrentRun(policy) == nil {
 		state.Held = nil // An approval is good only under the spec that was held.
 	}
 	if policy.PolicySpec().Suspend || policy.GetDeletionTimestamp() != nil {
@@ -113,23 +113,15 @@ func standingProblem(policy cleanupv1.Policy, matcher *match.Matcher) error {
 		}
 		return status.Stalled(cleanupv1.ReasonKindNotResolved, "%w", unresolved.ToAggregate())
 	}
-	if run := currentRun(policy); run != nil {
+	if run := sweep.CurrentRun(policy); run != nil {
 		return sweep.Shortfall(run)
 	}
 	return nil
 }
 
 func describe(policy cleanupv1.Policy) string {
-	if run := currentRun(policy); run != nil {
+	if run := sweep.CurrentRun(policy); run != nil {
 		return fmt.Sprintf("The last run %s.", sweep.Summary(run))
 	}
 	return "Waiting for the next tick."
-}
-
-// currentRun returns the last run, unless the spec has changed since.
-func currentRun(policy cleanupv1.Policy) *cleanupv1.Run {
-	if run := policy.PolicyStatus().LastRun; run != nil && run.Generation == policy.GetGeneration() {
-		return run
-	}
-	return nil
 }

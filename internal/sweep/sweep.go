@@ -3,10 +3,12 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -83,7 +85,7 @@ func (s *Sweep) Plan(ctx context.Context, runs ...time.Time) (*Plan, error) {
 		plan.Stopped = append(plan.Stopped, deletion.Result{Verdict: deletion.Failed, Err: doubted.Err,
 			Finding: shared.Finding{Object: doubted.Object, Reason: cleanupv1.ReasonNotJudged, Message: doubted.Err.Error()}})
 	}
-	plan.Scope, plan.Reason = deletion.UpToCount, s.suspicion(plan)
+	plan.Scope, plan.Reason = deletion.UpToCount, cmp.Or(s.suspicion(plan), s.lingeringSuspicion(plan))
 	return plan, context.Cause(ctx)
 }
 
@@ -149,6 +151,25 @@ func (s *Sweep) suspicion(plan *Plan) string {
 		return fmt.Sprintf("the policy is new or edited, and would take more than %d objects", unprovenLimit)
 	}
 	return ""
+}
+
+// lingeringSuspicion keeps a hold from being cleared by a run that saw only part of what was held. That part could
+// pass the limit, and the rest would then pass it at the next tick.
+func (s *Sweep) lingeringSuspicion(plan *Plan) string {
+	partial := len(plan.Unread) > 0 || len(s.matcher.Unresolved) > 0 ||
+		slices.ContainsFunc(plan.Stopped, func(stop deletion.Result) bool { return stop.Verdict == deletion.Failed })
+	if partial && len(plan.Doomed) > 0 && s.policy.PolicyStatus().Held != nil && CurrentRun(s.policy) != nil {
+		return "an earlier run was held, and this one could not judge all that the policy may select"
+	}
+	return ""
+}
+
+// CurrentRun returns a policy's last run, unless the spec has changed since.
+func CurrentRun(policy cleanupv1.Policy) *cleanupv1.Run {
+	if run := policy.PolicyStatus().LastRun; run != nil && run.Generation == policy.GetGeneration() {
+		return run
+	}
+	return nil
 }
 
 // Selection identifies all in a spec that bears on what is deleted. Changing only when a policy runs, or
