@@ -99,12 +99,13 @@ func TestRemovingTheRecordRenewsTheTTLEveryTime(t *testing.T) {
 	}
 }
 
-func TestKindsThatAdmissionCannotSeeHaveNoTTL(t *testing.T) {
+func TestKindsThatAdmissionCannotSeeOrThatCopyLabelsHaveNoTTL(t *testing.T) {
 	var groups []*metav1.APIGroup
 	var lists []*metav1.APIResourceList
 	var services []*objects.Metadata
 	for group, kind := range map[string]string{
 		"apps": "Deployment", "admissionregistration.k8s.io": "ValidatingAdmissionPolicyBinding", "aggregated.example.com": "Flunder",
+		"discovery.k8s.io": "EndpointSlice",
 	} {
 		groups = append(groups, &metav1.APIGroup{Name: group, Versions: []metav1.GroupVersionForDiscovery{{GroupVersion: group + "/v1", Version: "v1"}}})
 		lists = append(lists, &metav1.APIResourceList{GroupVersion: group + "/v1",

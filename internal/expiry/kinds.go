@@ -18,7 +18,7 @@ const localLabel = "kube-aggregator.kubernetes.io/automanaged"
 //
 // An admission policy checks who sets a TTL, so the kinds that it cannot see are left out: admission policies
 // themselves, and all that an aggregated API server serves. So are Events, which expire by themselves, and
-// Endpoints, whose labels are only a copy of their Service's.
+// Endpoints and EndpointSlices, whose labels are only a copy of their Service's, which the gate may spare.
 func Kinds(served *kinds.Snapshot, apiServices []*objects.Metadata) []kinds.Kind {
 	local := sets.New[string]()
 	for _, service := range apiServices {
@@ -34,6 +34,7 @@ func PossibleKinds(served *kinds.Snapshot) []kinds.Kind {
 	return slices.DeleteFunc(served.Stored(), func(kind kinds.Kind) bool {
 		return !kind.Supports("watch", "patch") ||
 			kind.Group == admissionv1.GroupName && strings.Contains(kind.Kind, "AdmissionPolicy") ||
-			kind.Group == "" && (kind.Kind == "Event" || kind.Kind == "Endpoints")
+			kind.Group == "" && (kind.Kind == "Event" || kind.Kind == "Endpoints") ||
+			kind.Group == "discovery.k8s.io" && kind.Kind == "EndpointSlice"
 	})
 }
