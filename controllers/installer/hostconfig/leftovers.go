@@ -2,6 +2,7 @@ package hostconfig
 
 import (
 	"context"
+	"fmt"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
@@ -24,7 +25,8 @@ import (
 )
 
 // leftoverAnnotation is on an uninstallation Secret whose config was deleted. That a config is absent would not be
-// enough to go by: a restore brings Secrets back before it.
+// enough to go by: a restore brings Secrets back before it. They come back before hosts too, so the value is the
+// Secret's UID, and a restored leftover stays until a host has been seen to need it.
 const leftoverAnnotation = shared.MarkPrefix + "leftover"
 
 const leftoverWorkers = 8
@@ -79,13 +81,26 @@ func (r *reconciler) sweep(ctx context.Context, key types.NamespacedName) error 
 	if err := identity.RequirePolicies(ctx, r.Everything); err != nil {
 		return err
 	}
-	if needed, err := r.fleet.HostNeeds(ctx, key.Namespace, config.Name); err != nil || needed {
+	restored := secret.Annotations[leftoverAnnotation] != string(secret.UID)
+	switch needed, err := r.fleet.HostNeeds(ctx, key.Namespace, config.Name); {
+	case needed && restored:
+		return r.markLeftover(ctx, secret)
+	case err != nil, needed, restored:
 		return err
 	}
 	if alive, err := ownership.NewOwners(r.Operator).Alive(ctx, config); err != nil || alive {
 		return err
 	}
 	return r.remove(ctx, config, secret, nil)
+}
+
+func (r *reconciler) markLeftover(ctx context.Context, secret *objects.Metadata) error {
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:%[1]q}}}`, secret.UID, leftoverAnnotation)
+	err := r.Operator.Patch(ctx, objects.Named(kinds.Secret, secret.Namespace, secret.Name), client.RawPatch(types.MergePatchType, patch))
+	if client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("releasing Secret %s: %w", secret.Name, err)
+	}
+	return nil
 }
 
 func isLeftover(secret *objects.Metadata) bool { return secret.Annotations[leftoverAnnotation] != "" }

@@ -7,8 +7,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenure-operator/tenure/apis/installer/v1alpha1"
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -62,12 +60,7 @@ func (r *reconciler) release(ctx context.Context, self shared.ObjectRef) error {
 	if found == nil {
 		return err
 	}
-	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:"true"}}}`, found.UID, leftoverAnnotation)
-	err = r.Operator.Patch(ctx, objects.Named(kinds.Secret, found.Namespace, found.Name), client.RawPatch(types.MergePatchType, patch))
-	if client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("releasing Secret %s: %w", found.Name, err)
-	}
-	return nil
+	return r.markLeftover(ctx, found)
 }
 
 // secretOf returns the Secret of that name if it is the config's, and otherwise nil.

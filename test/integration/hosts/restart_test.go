@@ -66,3 +66,28 @@ func TestTheUninstallationSecretStaysUntilNoHostNeedsIt(t *testing.T) {
 	sb.AwaitGone(t, leftover(1))
 	assert.NotEmpty(t, readSecret(t, fleets[2].namespace, name+"-uninstall").Data["uninstall"])
 }
+
+func TestARestoredUninstallationSecretWaitsForItsHost(t *testing.T) {
+	t.Parallel()
+	f := readyFleet(t)
+	backup := readSecret(t, f.namespace, name+"-uninstall")
+	sb.Delete(t, f.config)
+	sb.AwaitGone(t, f.config, secretIn(f.namespace, backup.Name))
+
+	const mark = "tenure.dev/leftover"
+	restored := backup.DeepCopy()
+	restored.Annotations[mark] = string(backup.UID)
+	restored.UID, restored.ResourceVersion, restored.ManagedFields = "", "", nil
+	sb.Create(t, restored)
+
+	// Once a later leftover has gone, the restored one has been judged too.
+	later := readyFleet(t)
+	sb.Delete(t, later.config)
+	sb.AwaitGone(t, secretIn(later.namespace, backup.Name))
+	assert.Equal(t, backup.Data, readSecret(t, f.namespace, backup.Name).Data)
+
+	host := f.addHost(t, "spec: {uninstallationSecret: {name: node-1-uninstall}}")
+	sb.Await(t, restored, func() bool { return restored.Annotations[mark] == string(restored.UID) })
+	sb.Delete(t, host)
+	sb.AwaitGone(t, restored)
+}
