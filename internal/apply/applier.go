@@ -79,6 +79,11 @@ type Session struct {
 	ledger      *ledger
 	owners      *ownership.Owners
 	autoscalers autoscalers
+	// standing is the API server's word on whether the owner may still be referred to.
+	standing struct {
+		once sync.Once
+		err  error
+	}
 }
 
 // Begin starts a Session.

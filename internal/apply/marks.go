@@ -2,12 +2,14 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/objects"
@@ -44,6 +46,9 @@ func (s *Session) SetReferences(ctx context.Context, owned []*objects.Metadata) 
 			if !s.isMine(obj) || !s.Misreferenced(obj) {
 				return nil
 			}
+			if err := s.mayRefer(ctx, obj, s.referenceFor(obj)); err != nil {
+				return err
+			}
 			edited, err := s.editMetadata(ctx, obj, func(edited *objects.Metadata) { s.setMarks(edited, s.referenceFor(obj)) })
 			if err == nil && !s.options.DryRun {
 				s.Owned.Record(edited)
@@ -57,6 +62,22 @@ func (s *Session) SetReferences(ctx context.Context, owned []*objects.Metadata) 
 			return err
 		})
 	})
+}
+
+// mayRefer returns an error if obj may have lost its reference because its track was deleted with orphan
+// propagation. The pass may not have heard of that yet, and putting the reference back would delete the object.
+func (s *Session) mayRefer(ctx context.Context, obj *objects.Metadata, wanted *metav1.OwnerReference) error {
+	if wanted == nil || s.options.DryRun || !ownership.IsTrack(s.options.Owner) || hasOnlyReference(obj, wanted) {
+		return nil
+	}
+	s.standing.once.Do(func() {
+		address := objects.Named(schema.FromAPIVersionAndKind(wanted.APIVersion, wanted.Kind), s.options.Owner.Namespace, wanted.Name)
+		track, err := objects.GetMetadata(ctx, s.Gate.Inspector, address)
+		if s.standing.err = client.IgnoreNotFound(err); s.standing.err == nil && (track.UID != wanted.UID || track.DeletionTimestamp != nil) {
+			s.standing.err = errors.New("its track is being deleted, so it is given no owner reference")
+		}
+	})
+	return s.standing.err
 }
 
 // Misreferenced reports whether SetReferences would change obj.

@@ -69,6 +69,9 @@ func (j *job) converge(ctx context.Context) Result {
 	case claim.adopting:
 		j.progress = Adopted
 	}
+	if err := j.mayRefer(ctx, j.live, j.wantedReference()); err != nil {
+		return failure(err)
+	}
 	if stop := j.update(ctx, claim); stop != nil {
 		return *stop
 	}

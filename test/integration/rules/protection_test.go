@@ -77,3 +77,22 @@ func TestKeptSecretSaysWhyItIsNotRecreated(t *testing.T) {
 	r.expect(t, apply.Created, secret("a"))
 	require.ErrorContains(t, r.expect(t, apply.Failed, secret("b")).Err, shared.KeepLabel)
 }
+
+func TestOrphanedObjectsGetNoReferenceFromAPassThatHasNotHeardOfTheDeletion(t *testing.T) {
+	r := newRig(t)
+	track := r.create(t, trackYAML("shop", ""))
+	referring := func(o *apply.Options) {
+		o.OwnerReference = &metav1.OwnerReference{APIVersion: track.APIVersion, Kind: track.Kind, Name: track.Name, UID: track.UID}
+	}
+	m := r.manifest(t, configMapYAML("a: b"))
+	obj := r.expect(t, apply.Created, m, referring).Live
+	// This is what the garbage collector does, without the wait for it to learn of the kind.
+	sb.Patch(t, obj.DeepCopy(), "metadata: {ownerReferences: null}")
+	r.kubectl(t, "delete", "gittrack/shop", "--cascade=orphan", "--wait=false")
+	r.catchUp(t, m)
+
+	session := r.Applier.Begin(r.options(referring))
+	assert.Len(t, session.SetReferences(t.Context(), session.Mine()), 1)
+	r.expect(t, apply.Failed, m, referring)
+	assert.Empty(t, read(t, obj).OwnerReferences)
+}
