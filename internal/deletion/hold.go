@@ -1,6 +1,7 @@
 package deletion
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/objects"
+	"github.com/tenure-operator/tenure/internal/ownership"
 	"github.com/tenure-operator/tenure/internal/status"
 )
 
@@ -48,7 +50,14 @@ func (p Proposal) Hold(owner metav1.Object, standing *shared.Hold) *shared.Hold 
 	for i, obj := range p.Doomed {
 		refs[i] = shared.RefTo(obj)
 	}
-	slices.SortFunc(refs, shared.ObjectRef.Compare)
+	// What cannot be brought back comes first, so that the sample never hides it.
+	rank := func(ref shared.ObjectRef) int {
+		if ownership.DataBearing(ref.GroupKind()) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortFunc(refs, func(a, b shared.ObjectRef) int { return cmp.Or(rank(a)-rank(b), a.Compare(b)) })
 	count := int32(len(refs)) //nolint:gosec // No cluster holds two billion objects.
 	return &shared.Hold{
 		Count:  count,

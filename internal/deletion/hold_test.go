@@ -97,3 +97,9 @@ func TestWhichRemovalsAreHeld(t *testing.T) {
 		assert.Equal(t, c.reason == "", reason == "", name)
 	}
 }
+
+func TestSampleNeverHidesWhatHoldsData(t *testing.T) {
+	large := proposal(deletion.ExactSet, 0, 30)
+	large.Doomed = append(large.Doomed, objects.Named(kinds.Namespace, "", "shop"))
+	assert.Equal(t, "Namespace/shop", large.Hold(&metav1.ObjectMeta{}, nil).Sample[0].String())
+}
