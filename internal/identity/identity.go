@@ -91,7 +91,7 @@ func (a *Actors) EvenIfGone(account Account) (Actor, error) {
 	options := a.Options
 	options.HTTPClient = &http.Client{Transport: transport.NewImpersonatingRoundTripper(
 		transport.ImpersonationConfig{UserName: account.Username()}, a.Options.HTTPClient.Transport)}
-	impersonating, err := client.New(a.Config, options)
+	impersonating, err := objects.NewClient(a.Config, options)
 	if err != nil {
 		return Actor{}, fmt.Errorf("making a client for %s: %w", account.Username(), err)
 	}

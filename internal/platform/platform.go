@@ -69,7 +69,7 @@ func New(ctx context.Context, mgr manager.Manager, options Options) (*Platform, 
 	}
 	catalog := kinds.NewCatalog(memory.NewMemCacheClient(discoveryClient))
 	clientOptions := client.Options{HTTPClient: httpClient, Scheme: mgr.GetScheme(), Mapper: catalog.Mapper()}
-	operator, err := client.New(config, clientOptions)
+	operator, err := objects.NewClient(config, clientOptions)
 	if err != nil {
 		return nil, fmt.Errorf("making the operator's client: %w", err)
 	}
