@@ -73,7 +73,8 @@ func TestInstallerKindsNeedTheRightsThatTheOperatorUses(t *testing.T) {
 	} {
 		document := fmt.Sprintf("{apiVersion: installer.tenure.dev/v1alpha1, kind: %s, metadata: {name: a}, spec: {%s}}", kind, c.spec)
 		require.ErrorContains(t, refusal(t, tenant, namespace, document), `"create" on `+c.lacks)
-		require.NoError(t, refusal(t, able, namespace, document))
+		stored := able.Apply(t, namespace, document)[0]
+		require.ErrorContains(t, tenant.TryPatch(t, stored, "metadata: {annotations: {byoh.infrastructure.cluster.x-k8s.io/k8sversion: v1.34.3}}"), c.lacks)
 	}
 }
 

@@ -11,7 +11,7 @@ spec:
   - expression: |-
       oldObject == null || object.?spec != oldObject.?spec ||
       [object, oldObject].exists(o, o.metadata.?annotations.orValue({}).exists(key,
-        key.startsWith('tenure.dev/') &&
+        (key.startsWith('tenure.dev/') || key == 'byoh.infrastructure.cluster.x-k8s.io/k8sversion') &&
         object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key] &&
         (key in ['tenure.dev/run', 'tenure.dev/approve'] ||
           !authorizer.group(request.resource.group).resource(request.resource.resource).subresource('status')
