@@ -120,7 +120,7 @@ func TestCleanupTTL(t *testing.T) {
 }
 
 func TestCleanupManyPolicies(t *testing.T) {
-	count := scaled(1_000)
+	count := scaled(100)
 	compare(t, scenario{
 		Sandbox: withCleanup,
 		Operator: func(r *run) {

@@ -90,7 +90,7 @@ func (r *run) timePlugin(program, namespace string, c race) time.Duration {
 	began := time.Now()
 	output, err := cmd.CombinedOutput()
 	took := time.Since(began)
-	require.True(r.T, strings.Contains(string(output), c.says), "%s: %v\n%.2000s", c.plugin, err, output)
+	require.Contains(r.T, string(output), c.says, "%s: %v", c.plugin, err)
 	return took
 }
 

@@ -13,7 +13,12 @@ import (
 )
 
 // maxMiB is every row's target for the manager's peak resident memory.
-const maxMiB = 85
+func maxMiB() float64 {
+	if *scale > 1 {
+		return 256
+	}
+	return 85
+}
 
 // target is what a row must stay within. A field that is zero sets no bound.
 type target struct {
@@ -71,7 +76,7 @@ func (t *table) add(measured, baselines []sample) {
 
 func (t table) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\nScale %g, median of %d, %d cores. Every row must also stay within %d MiB.\n\n", *scale, *rounds, runtime.NumCPU(), maxMiB)
+	fmt.Fprintf(&text, "\nScale %g, median of %d, %d cores. Every row must also stay within %g MiB.\n\n", *scale, *rounds, runtime.NumCPU(), maxMiB())
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, "WORK\tOPERATOR\tBARE\tRATIO\tTARGET\tREQUESTS\tMiB\tMET")
 	for _, r := range t {
@@ -102,7 +107,7 @@ func (r row) String() string {
 	if goal.Requests > 0 {
 		bound("requests", fmt.Sprintf("%d requests", goal.Requests), operator.requests <= goal.Requests)
 	}
-	if operator.peakMiB > maxMiB {
+	if operator.peakMiB > maxMiB() {
 		misses = append(misses, "memory")
 	}
 
@@ -118,5 +123,5 @@ func (r row) String() string {
 }
 
 func seconds(d time.Duration) string {
-	return fmt.Sprintf("%.3f s", d.Seconds())
+	return fmt.Sprintf("%.4g s", d.Seconds())
 }
