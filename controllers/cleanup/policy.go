@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -66,7 +67,7 @@ func (r *Policies) reconcile(ctx context.Context, p *pass.Pass, policy cleanupv1
 	}
 	timetable, badSchedule := sweep.NewTimetable(policy)
 	matcher, badSelection := match.Compile(policy, served)
-	if faults := append(badSchedule, badSelection...); len(faults) > 0 {
+	if faults := slices.Concat(badSchedule, badSelection); len(faults) > 0 {
 		return pass.Outcome{}, status.Stalled(shared.ReasonInvalidSpec, "%w", faults.ToAggregate())
 	}
 	if len(matcher.Unresolved) > 0 {

@@ -165,7 +165,7 @@ func (r *Tracks) reconcile(ctx context.Context, p *pass.Pass, track gittrackv1.T
 	outcome, err := w.run(ctx)
 	switch {
 	case w.awaitsGit.Load():
-		outcome, err = w.adjourn(err)
+		outcome, err = pass.Outcome{}, w.adjourn(err)
 	case ctx.Err() == nil:
 		w.memory.consulted = time.Time{}
 		p.EchoRun()

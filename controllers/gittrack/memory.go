@@ -56,7 +56,7 @@ func (m *memory) begin(track gittrackv1.Track, runRequested bool, now time.Time)
 	nudged := m.nudged.Swap(false)
 	switch {
 	case m.generation != track.GetGeneration():
-		m.origin.follow(track, now)
+		m.follow(track, now)
 		m.recheck(now)
 	case !now.Before(m.recheckAt):
 		m.recheck(now)

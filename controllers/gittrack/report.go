@@ -32,15 +32,15 @@ func (w *work) suspended() (pass.Outcome, error) {
 
 // adjourn ends a pass that waits for the git server. A verdict on this spec stands until there is a new one, so
 // that a run or a restart does not make a ready track look unready.
-func (w *work) adjourn(err error) (pass.Outcome, error) {
+func (w *work) adjourn(err error) error {
 	w.memory.consulted = cmp.Or(w.memory.consulted, w.started)
 	if _, reason := status.Classify(err); err != nil && reason != gittrackv1.ReasonFetching {
-		return pass.Outcome{}, err
+		return err
 	}
 	if w.status.ObservedGeneration == w.track.GetGeneration() {
-		return pass.Outcome{}, nil
+		return nil
 	}
-	return pass.Outcome{}, cmp.Or(w.modeProblem(), err, status.Waiting(gittrackv1.ReasonFetching, "reading the other tracks on the repository"))
+	return cmp.Or(w.modeProblem(), err, status.Waiting(gittrackv1.ReasonFetching, "reading the other tracks on the repository"))
 }
 
 // conclude fills in the status, and returns the verdict: the first problem that there is, in order of cause.

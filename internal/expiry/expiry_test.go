@@ -49,7 +49,7 @@ func TestARecordCountsOnlyForItsOwnObjectAndValue(t *testing.T) {
 func TestNoRecordOverridesABadOrAFixedTTL(t *testing.T) {
 	bad, _ := Of(object("a", "6M", "2020-01-01T00:00:00Z (ttl 6M, uid a)"), noon)
 	assert.Zero(t, bad.At)
-	assert.Contains(t, bad.Record, "never: M could mean")
+	assert.Contains(t, bad.Record, "never: a capital M could mean")
 
 	fixed, _ := Of(object("a", "2027-02-01", "2020-01-01T00:00:00Z (ttl 2027-02-01, uid a)"), noon)
 	assert.Equal(t, Expiry{At: time.Date(2027, 2, 1, 0, 0, 0, 0, time.UTC)}, fixed)

@@ -55,7 +55,7 @@ func ParseDuration(text string) (time.Duration, error) {
 		if err != nil || amount > (maxDuration-total)/scale {
 			return 0, fmt.Errorf("a duration is at most %dd", maxDuration/day)
 		}
-		total += amount * scale
+		total += amount * scale //nolint:durationcheck // scale is a plain number.
 	}
 	if total < time.Second {
 		return 0, errors.New("a duration is at least 1s")
@@ -70,7 +70,7 @@ func explainDuration(text string) error {
 	case iso8601.MatchString(strings.ToUpper(text)):
 		return errors.New("ISO 8601 durations are not read: write one such as 90m, 7d or 2w")
 	case capitalM.MatchString(text):
-		return errors.New("M could mean minutes or months: write m for minutes, or give days, such as 30d")
+		return errors.New("a capital M could mean minutes or months: write m for minutes, or give days, such as 30d")
 	case monthOrYear.MatchString(text):
 		return errors.New("months and years vary in length: give days or weeks, such as 365d")
 	default:

@@ -42,7 +42,7 @@ var zones sync.Map
 // Zone finds an IANA time zone. The empty name is UTC.
 func Zone(name string) (*time.Location, error) {
 	if known, ok := zones.Load(name); ok {
-		return known.(*time.Location), nil
+		return known.(*time.Location), nil //nolint:forcetypeassert // Nothing else is stored.
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || zone == time.Local || !zoneName.MatchString(name) {
@@ -61,7 +61,7 @@ type interval time.Duration
 func (i interval) Next(origin, after time.Time) time.Time {
 	period := time.Duration(i)
 	origin = origin.Truncate(time.Second)
-	return origin.Add(after.Sub(origin) / period * period).Add(period)
+	return origin.Add(after.Sub(origin).Truncate(period)).Add(period)
 }
 
 // calendar is a cron schedule. The library skips a time that a clock change skips, and repeats one that it

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,7 +28,7 @@ type Forecast struct {
 func (s *Session) Forecast(policy cleanupv1.Policy, served *kinds.Snapshot, caveats *Caveats) (*Forecast, error) {
 	timetable, badSchedule := sweep.NewTimetable(policy)
 	matcher, badSelection := match.Compile(policy, served)
-	if faults := append(badSchedule, badSelection...); len(faults) > 0 {
+	if faults := slices.Concat(badSchedule, badSelection); len(faults) > 0 {
 		return nil, faults.ToAggregate()
 	}
 	if policy.GetNamespace() == "" {

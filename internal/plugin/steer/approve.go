@@ -89,7 +89,7 @@ func sampled(ctx context.Context, s *session.Session, served *kinds.Snapshot, ho
 		kind, _ := served.Preferred(hold.Sample[i].GroupKind()) // Reading one that is not served fails.
 		doomed[i], errs[i] = objects.GetMetadata(ctx, s.User, objects.Named(kind.GroupVersionKind, hold.Sample[i].Namespace, hold.Sample[i].Name))
 	})
-	return deletion.Proposal{Doomed: doomed, Scope: deletion.ExactSet}, errors.Join(append(errs, interrupted)...)
+	return deletion.Proposal{Doomed: doomed, Scope: deletion.ExactSet}, errors.Join(interrupted, errors.Join(errs...))
 }
 
 // requireWhole refuses a view that may lack what the operator will find. A count cannot vouch for a set.

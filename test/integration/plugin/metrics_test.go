@@ -33,7 +33,7 @@ func TestEveryMetricInTheRulesAndTheDashboardIsServed(t *testing.T) {
 				assert.True(c, strings.Contains(served, "\n"+name+"{") || strings.Contains(served, "\n"+name+" "), "%s uses %s", file, name)
 			}
 			for _, label := range exactLabel.FindAllString(string(text), -1) {
-				assert.True(c, strings.Contains(served, strings.ReplaceAll(label, `\`, "")+`"`), "%s uses %s", file, label)
+				assert.Contains(c, served, strings.ReplaceAll(label, `\`, "")+`"`, "%s uses %s", file, label)
 			}
 		}
 	})
