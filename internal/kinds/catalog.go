@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/restmapper"
@@ -21,16 +23,22 @@ const (
 	// Discovery lags a change by an unknown time, so it is read at growing intervals after each one.
 	firstRecheck = 100 * time.Millisecond
 	lastRecheck  = 5 * time.Minute
+	// troubledRecheck takes the place of lastRecheck while discovery fails or lacks a group.
+	troubledRecheck = 5 * time.Second
 
 	awaitTimeout = 10 * time.Second
 )
 
 // Catalog caches discovery.
 type Catalog struct {
+	// Defined reports whether a group has a CRD. If it is set, it must be before the first read.
+	Defined func(group string) bool
+
 	discovery discovery.CachedDiscoveryInterface
 	mapper    *restmapper.DeferredDiscoveryRESTMapper
 	current   atomic.Pointer[Snapshot]
 	nudges    chan struct{}
+	troubled  atomic.Bool
 
 	mu          sync.Mutex
 	subscribers []func(*Snapshot)
@@ -70,9 +78,11 @@ func (c *Catalog) read(ctx context.Context) (*Snapshot, error) {
 	groups, lists, err := discovery.ToDiscoveryInterfaceWithContext(c.discovery).ServerGroupsAndResourcesWithContext(ctx)
 	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
 	if err != nil && !partial {
+		c.noteTrouble(true)
 		return nil, fmt.Errorf("reading the kinds that the cluster serves: %w", err)
 	}
-	var unavailable []string
+	unavailable := c.unannounced(groups)
+	c.noteTrouble(len(unavailable) > 0)
 	for version := range failed {
 		unavailable = append(unavailable, version.Group)
 	}
@@ -85,6 +95,30 @@ func (c *Catalog) read(ctx context.Context) (*Snapshot, error) {
 		notify(snapshot)
 	}
 	return snapshot, nil
+}
+
+// unannounced returns the groups that have left discovery while their CRDs stay. An API server that is starting
+// answers without them, and their objects must not be taken for gone.
+func (c *Catalog) unannounced(groups []*metav1.APIGroup) []string {
+	previous := c.current.Load()
+	if previous == nil || c.Defined == nil {
+		return nil
+	}
+	lost := sets.New(previous.Unavailable...)
+	for _, kind := range previous.All {
+		lost.Insert(kind.Group)
+	}
+	for _, group := range groups {
+		lost.Delete(group.Name)
+	}
+	return slices.DeleteFunc(sets.List(lost), func(group string) bool { return !c.Defined(group) })
+}
+
+// noteTrouble has discovery read again soon, since no watch tells when it is whole again.
+func (c *Catalog) noteTrouble(troubled bool) {
+	if was := c.troubled.Swap(troubled); troubled && !was {
+		c.Nudge()
+	}
 }
 
 // Await waits a few seconds for kinds whose CRDs were just applied, and returns what is served by then.
@@ -132,7 +166,9 @@ func (c *Catalog) Start(ctx context.Context) error {
 			if _, err := c.Refresh(ctx); err != nil && ctx.Err() == nil {
 				log.FromContext(ctx).Error(err, "Discovery failed")
 			}
-			delay = min(4*delay, lastRecheck)
+			if delay = min(4*delay, lastRecheck); c.troubled.Load() {
+				delay = min(delay, troubledRecheck)
+			}
 		}
 		timer.Reset(delay)
 	}

@@ -3,6 +3,7 @@ package ownership
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -10,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenure-operator/tenure/apis/shared"
+	"github.com/tenure-operator/tenure/internal/kinds"
 	"github.com/tenure-operator/tenure/internal/objects"
 )
 
@@ -52,11 +54,16 @@ func (o *Owners) Alive(ctx context.Context, owner shared.ObjectRef) (bool, error
 
 func (o *Owners) exists(ctx context.Context, owner shared.ObjectRef) (bool, error) {
 	address := objects.Named(owner.GroupKind().WithVersion(ownerVersion), owner.Namespace, owner.Name)
-	switch _, err := objects.GetMetadata(ctx, o.reader, address); {
-	case apierrors.IsNotFound(err), meta.IsNoMatchError(err):
-		return false, nil
-	case err != nil:
+	_, err := objects.GetMetadata(ctx, o.reader, address)
+	if meta.IsNoMatchError(err) || apierrors.IsUnexpectedServerError(err) && apierrors.IsNotFound(err) {
+		// An API server that is starting serves no custom kinds yet. Only the CRD tells whether the kind is gone.
+		crd := objects.Named(kinds.CRD, "", strings.ToLower(owner.Kind)+"s."+owner.Group)
+		if _, err = objects.GetMetadata(ctx, o.reader, crd); err == nil {
+			err = fmt.Errorf("the kind %s is not served just now", owner.Kind)
+		}
+	}
+	if client.IgnoreNotFound(err) != nil {
 		return false, fmt.Errorf("checking whether its owner still exists: %w", err)
 	}
-	return true, nil
+	return err == nil, nil
 }

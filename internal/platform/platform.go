@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
@@ -84,6 +86,7 @@ func New(ctx context.Context, mgr manager.Manager, options Options) (*Platform, 
 		Events:     status.Events{Recorder: mgr.GetEventRecorder("tenure")},
 		Clock:      clock.RealClock{},
 	}
+	catalog.Defined = p.hasCRD
 	p.Actors = &identity.Actors{
 		Config:    config,
 		Options:   clientOptions,
@@ -111,6 +114,13 @@ func (p *Platform) followKinds(ctx context.Context) error {
 		return fmt.Errorf("following the cluster's kinds: %w", err)
 	}
 	return p.Catalog.Start(ctx)
+}
+
+func (p *Platform) hasCRD(group string) bool {
+	return slices.ContainsFunc(p.Everything.All(kinds.CRD.GroupKind()), func(crd *objects.Metadata) bool {
+		_, defined, _ := strings.Cut(crd.Name, ".")
+		return defined == group
+	})
 }
 
 func withoutAnnotations(obj *objects.Metadata) *objects.Metadata {
