@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -30,6 +31,9 @@ type exitCode int
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
 func main() {
+	// A command ends within moments, and would spend many of them collecting a heap of a few megabytes.
+	debug.SetGCPercent(400)
+
 	// Libraries would log what the cluster says, past the terminal's guard.
 	klog.SetLogger(logr.Discard())
 	log.SetLogger(logr.Discard())
