@@ -116,7 +116,7 @@ func (s *Set) Labelled(value string) []*objects.Metadata {
 }
 
 // Record takes the answer to one's own write, so that the next pass does not depend on the watch having
-// caught up. Handlers are told of the write only if the watch saw it first.
+// caught up. Handlers are told of the write only if the watch saw it first, or if it changed the label's value.
 func (s *Set) Record(obj *objects.Metadata) {
 	_, labelled := obj.Labels[s.options.Label]
 	if w := s.watch(obj.GroupVersionKind().GroupKind()); w != nil && (labelled || s.options.Label == "") {

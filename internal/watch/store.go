@@ -105,14 +105,19 @@ func (s *store) Replace(items []any, version string) error {
 }
 
 // record takes the answer to a write, unless the reflector has passed it: the object may be gone since.
+// The writer knows of its own change, but whoever had the label's old value must still be told.
 func (s *store) record(obj *objects.Metadata) {
 	obj = s.trim(obj)
 	key := client.ObjectKeyFromObject(obj)
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	old := s.objects[key]
-	if objects.Newer(obj.ResourceVersion, s.version) && (old == nil || objects.Newer(obj.ResourceVersion, old.ResourceVersion)) {
+	ahead := objects.Newer(obj.ResourceVersion, s.version) && (old == nil || objects.Newer(obj.ResourceVersion, old.ResourceVersion))
+	if ahead {
 		s.put(key, obj)
+	}
+	s.mu.Unlock()
+	if ahead && old != nil && old.Labels[s.label] != obj.Labels[s.label] {
+		s.notify(old, obj)
 	}
 }
 

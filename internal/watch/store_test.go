@@ -50,3 +50,9 @@ func TestNewListReportsWhatWasMissed(t *testing.T) {
 	assert.Len(t, s.appendLabelled(nil, "x"), 1)
 	assert.Len(t, s.appendLabelled(nil, "y"), 2)
 }
+
+func TestOwnWriteThatTakesAnObjectWakesItsFormerOwner(t *testing.T) {
+	s, changes := filledStore(t, at("a", "1", "x"))
+	s.record(at("a", "9", "y"))
+	assert.Equal(t, 1, *changes)
+}
