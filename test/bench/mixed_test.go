@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -92,18 +93,22 @@ func (r *run) smallTracks(count int, interval string) []client.Object {
 
 func (r *run) awaitTracks(tracks []client.Object, done func(*gittrackv1.GitTrack) bool) {
 	r.T.Helper()
-	watcher, err := r.Client.Watch(r.T.Context(), &gittrackv1.GitTrackList{}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
-	require.NoError(r.T, err)
-	defer watcher.Stop()
+	ctx, cancel := context.WithTimeout(r.T.Context(), patience)
+	defer cancel()
 	finished := map[string]bool{}
-	for event := range watcher.ResultChan() {
-		if track := event.Object.(*gittrackv1.GitTrack); done(track) {
-			if finished[track.Name] = true; len(finished) == len(tracks) {
-				return
+	// The server closes a watch that falls behind. A new one starts with every track as it is.
+	for {
+		watcher, err := r.Client.Watch(ctx, &gittrackv1.GitTrackList{}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
+		require.NoError(r.T, err, "%d of %d tracks are done", len(finished), len(tracks))
+		for event := range watcher.ResultChan() {
+			if track, ok := event.Object.(*gittrackv1.GitTrack); ok && done(track) {
+				if finished[track.Name] = true; len(finished) == len(tracks) {
+					watcher.Stop()
+					return
+				}
 			}
 		}
 	}
-	r.T.Fatalf("The watch ended with %d of %d tracks done", len(finished), len(tracks))
 }
 
 func isReady(track *gittrackv1.GitTrack) bool {
