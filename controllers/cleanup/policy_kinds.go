@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -40,7 +39,7 @@ func newKindWaiters(catalog *kinds.Catalog) *kindWaiters {
 
 // add wakes the policy once there is a snapshot other than the one that it has seen.
 func (w *kindWaiters) add(policy shared.ObjectRef, seen *kinds.Snapshot) {
-	request := reconcile.Request{NamespacedName: types.NamespacedName{Namespace: policy.Namespace, Name: policy.Name}}
+	request := reconcile.Request{Namespace: policy.Namespace, Name: policy.Name}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.latest != nil && w.latest != seen {

@@ -128,10 +128,8 @@ func (r *TTLs) tell(ctx context.Context, t *timed, eventType, reason, note strin
 	}
 	t.told = id
 	err := r.Operator.Create(ctx, &eventsv1.Event{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: cmp.Or(t.object.Namespace, metav1.NamespaceDefault),
-			Name:      fmt.Sprintf("ttl.%s.%x", t.object.UID, id),
-		},
+		Namespace: cmp.Or(t.object.Namespace, metav1.NamespaceDefault),
+		Name:      fmt.Sprintf("ttl.%s.%x", t.object.UID, id),
 		Regarding: corev1.ObjectReference{
 			APIVersion: t.object.APIVersion, Kind: t.object.Kind, Namespace: t.object.Namespace, Name: t.object.Name, UID: t.object.UID,
 		},

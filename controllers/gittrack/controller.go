@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -151,7 +150,7 @@ func (r *Tracks) wakeWhere(concerned func(*acquaintance) bool) {
 	defer r.mu.Unlock()
 	for ref, track := range r.known {
 		if concerned(track) {
-			r.queues[ref.Kind].Add(reconcile.Request{NamespacedName: client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}})
+			r.queues[ref.Kind].Add(reconcile.Request{Namespace: ref.Namespace, Name: ref.Name})
 		}
 	}
 }

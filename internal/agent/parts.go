@@ -129,7 +129,7 @@ func podSpec(spec installer.AgentActionSpec, config installer.AgentConfigSpec, n
 	volumes := []corev1.Volume{{Name: ScratchVolume, VolumeSource: scratch}}
 	if len(spec.Files) > 0 {
 		files := &corev1.SecretVolumeSource{SecretName: name, DefaultMode: new(fileMode)}
-		volumes = append(volumes, corev1.Volume{Name: FilesVolume, VolumeSource: corev1.VolumeSource{Secret: files}})
+		volumes = append(volumes, corev1.Volume{Name: FilesVolume, Secret: files})
 	}
 	return corev1.PodSpec{
 		RestartPolicy:      corev1.RestartPolicyNever,

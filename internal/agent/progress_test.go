@@ -5,14 +5,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tenure-operator/tenure/internal/agent"
 )
 
 func TestAFailureInEventsIsAnObstacleUntilProgressFollows(t *testing.T) {
 	event := func(version, kind, reason, message string) corev1.Event {
-		return corev1.Event{ObjectMeta: metav1.ObjectMeta{ResourceVersion: version}, Type: kind, Reason: reason, Message: message}
+		return corev1.Event{ResourceVersion: version, Type: kind, Reason: reason, Message: message}
 	}
 	refused := event("9", corev1.EventTypeWarning, "FailedCreate", `Error creating: pods "work-x7k2p" is forbidden: exceeded quota`)
 	aside := event("10", corev1.EventTypeWarning, "MissingClusterDNS", "")

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	installer "github.com/tenure-operator/tenure/apis/installer/v1alpha1"
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -13,7 +12,7 @@ import (
 )
 
 func newAction() *installer.AgentAction {
-	return &installer.AgentAction{ObjectMeta: metav1.ObjectMeta{Name: "migrate", UID: "1", Annotations: map[string]string{}}}
+	return &installer.AgentAction{Name: "migrate", UID: "1", Annotations: map[string]string{}}
 }
 
 // store writes a record to both of its places, as a pass does.

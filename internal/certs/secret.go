@@ -53,7 +53,7 @@ func (c *certificate) renewal() time.Time {
 // readOrIssue returns the Secret's certificate, after replacing one that is missing, unusable or due for renewal.
 func (k *Keeper) readOrIssue(ctx context.Context) (*certificate, error) {
 	host := ServiceName + "." + k.Namespace + ".svc"
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: k.Namespace, Name: SecretName}, Type: corev1.SecretTypeTLS}
+	secret := &corev1.Secret{Namespace: k.Namespace, Name: SecretName, Type: corev1.SecretTypeTLS}
 	_, err := controllerutil.CreateOrUpdate(ctx, k.client, secret, func() error {
 		if stored, err := parse(secret); err == nil && stored.Leaf.VerifyHostname(host) == nil && time.Now().Before(stored.renewal()) {
 			return nil

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -59,7 +58,7 @@ func (k *Keeper) wake(_ context.Context, changed client.Object) []reconcile.Requ
 	if changed.GetName() != SecretName && !slices.Contains(k.Configurations, changed.GetName()) {
 		return nil
 	}
-	return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: k.Namespace, Name: SecretName}}}
+	return []reconcile.Request{{Namespace: k.Namespace, Name: SecretName}}
 }
 
 // onEveryReplica runs a cache whether or not this replica leads.

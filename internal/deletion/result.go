@@ -61,7 +61,7 @@ type Result struct {
 }
 
 func result(obj *objects.Metadata, verdict Verdict, reason, message string) *Result {
-	return &Result{Verdict: verdict, Finding: shared.Finding{Object: shared.RefTo(obj), Reason: reason, Message: message}}
+	return &Result{Verdict: verdict, Object: shared.RefTo(obj), Reason: reason, Message: message}
 }
 
 func spared(obj *objects.Metadata, reason, message string) *Result {

@@ -108,7 +108,7 @@ func steers(key, value string) bool {
 }
 
 func bindingOf(declared installer.RoleBinding) (apply.Manifest, error) {
-	binding := &rbacv1.RoleBinding{ObjectMeta: metav1.ObjectMeta{Name: declared.Name}, RoleRef: declared.RoleRef, Subjects: declared.Subjects}
+	binding := &rbacv1.RoleBinding{Name: declared.Name, RoleRef: declared.RoleRef, Subjects: declared.Subjects}
 	binding.RoleRef.APIGroup = rbacv1.GroupName
 	binding.SetGroupVersionKind(RoleBinding)
 	return manifestOf(binding)

@@ -36,7 +36,7 @@ func (c *collector) object(node *yaml.Node, implied typeMeta) *Failure {
 	if isList(node, meta) {
 		return c.list(node, meta)
 	}
-	document := Document{Position: Position{Line: node.Line}, APIVersion: meta.apiVersion, Kind: meta.kind}
+	document := Document{Line: node.Line, APIVersion: meta.apiVersion, Kind: meta.kind}
 	metadata := field(node, "metadata")
 	if document.Name, document.Namespace, failure = nameOf(node, metadata); failure != nil {
 		return failure

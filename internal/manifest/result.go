@@ -73,7 +73,7 @@ type content struct {
 }
 
 func failureAt(line int, format string, args ...any) *Failure {
-	return &Failure{Position: Position{Line: line}, Cause: fmt.Sprintf(format, args...)}
+	return &Failure{Line: line, Cause: fmt.Sprintf(format, args...)}
 }
 
 func failed(failure *Failure) *content { return &content{failures: []Failure{*failure}} }

@@ -138,7 +138,7 @@ func (w *walker) kustomization(name, relativeDir string, included bool) {
 	case !slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)):
 		w.fail(name, "kustomize does not read this spelling; rename it to kustomization.yaml")
 	default:
-		w.take(unit{file: file{path: name}, isKustomization: true})
+		w.take(unit{path: name, isKustomization: true})
 	}
 }
 
@@ -154,11 +154,11 @@ func (w *walker) take(u unit) {
 }
 
 func (w *walker) skip(name, reason string) {
-	w.units = append(w.units, unit{file: file{path: name}, content: &content{skipped: reason}})
+	w.units = append(w.units, unit{path: name, content: &content{skipped: reason}})
 }
 
 func (w *walker) fail(name, format string, args ...any) {
-	w.units = append(w.units, unit{file: file{path: name}, content: failed(failureAt(0, format, args...))})
+	w.units = append(w.units, unit{path: name, content: failed(failureAt(0, format, args...))})
 }
 
 // isKustomization ignores the letter case of an extension and of a name that has one, so that a near miss

@@ -44,7 +44,7 @@ func served() *kinds.Snapshot {
 // compile reads a spec. With no namespace, the policy is a cluster one.
 func compile(t *testing.T, namespace, spec string) (*Matcher, field.ErrorList) {
 	t.Helper()
-	policy := &cleanupv1.CleanupPolicy{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}}
+	policy := &cleanupv1.CleanupPolicy{Namespace: namespace}
 	require.NoError(t, yaml.UnmarshalStrict([]byte(spec), &policy.Spec))
 	return Compile(policy, served())
 }
@@ -109,22 +109,22 @@ func TestSelectionsThatAreLikelyMistakesAreRefused(t *testing.T) {
 		only("kinds: [Pod]") + "exclude: {any: [{resources: {kinds: [Secret]}}]}":              "every object of these kinds",
 		"match: {any: [{resources: {kinds: [Pod], names: [x]}}, {resources: {kinds: [Pod]}}]}": "spec.match.any[1].resources: Forbidden",
 		"match: {any: [{resources: {kinds: [Pod]}}], all: [{resources: {names: [x]}}]}":        "not both",
-		"match: {}":                                                                  "spec.match: Required",
-		only("names: [x]"):                                                           "kinds: Required",
-		only("kinds: ['*'], names: [x]"):                                             "with no glob",
-		only("kinds: [Pod], selector: {}"):                                           "selects everything",
-		only("kinds: [Pod], names: ['^ci-.*$']"):                                     "no name looks like this",
-		only("kinds: [Pod], namespaces: ['a,b']"):                                    "no name looks like this",
-		only("kinds: [Pod], namespaces: [other]"):                                    "reaches only its own namespace",
-		only("kinds: [Pod], selector: {matchLabels: {'a b': c}}"):                    "matchLabels[a b]",
+		"match: {}":                                               "spec.match: Required",
+		only("names: [x]"):                                        "kinds: Required",
+		only("kinds: ['*'], names: [x]"):                          "with no glob",
+		only("kinds: [Pod], selector: {}"):                        "selects everything",
+		only("kinds: [Pod], names: ['^ci-.*$']"):                  "no name looks like this",
+		only("kinds: [Pod], namespaces: ['a,b']"):                 "no name looks like this",
+		only("kinds: [Pod], namespaces: [other]"):                 "reaches only its own namespace",
+		only("kinds: [Pod], selector: {matchLabels: {'a b': c}}"): "matchLabels[a b]",
 		only("kinds: [Pod], selector: {matchExpressions: [{key: a, operator: In}]}"): "matchExpressions[0].values",
-		pods + "exclude: {}":                                                         "spec.exclude: Required",
-		pods + "exclude: {any: [{resources: {}}]}":                                   "an empty filter",
-		pods + "olderThan: 6M":                                                       "minutes or months",
-		podsWhere("object.metadata.name.startsWith(1)"):                              "no matching overload",
-		podsWhere("request.object.kind == 'Pod'"):                                    "undeclared reference",
-		podsWhere("now - duration('2d') > now"):                                      "invalid duration",
-		podsWhere("size(object.metadata.name)"):                                      "a bool is needed",
+		pods + "exclude: {}":                            "spec.exclude: Required",
+		pods + "exclude: {any: [{resources: {}}]}":      "an empty filter",
+		pods + "olderThan: 6M":                          "minutes or months",
+		podsWhere("object.metadata.name.startsWith(1)"): "no matching overload",
+		podsWhere("request.object.kind == 'Pod'"):       "undeclared reference",
+		podsWhere("now - duration('2d') > now"):         "invalid duration",
+		podsWhere("size(object.metadata.name)"):         "a bool is needed",
 	} {
 		_, faults := compile(t, "shop", spec)
 		assert.ErrorContains(t, faults.ToAggregate(), message, spec)

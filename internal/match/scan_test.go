@@ -20,7 +20,7 @@ func (brokenPods) List(_ context.Context, list client.ObjectList, options ...cli
 		return apierrors.NewResourceExpired("the list is too old")
 	}
 	page := list.(*metav1.PartialObjectMetadataList)
-	page.Items = []metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web", UID: types.UID(page.Kind)}}}
+	page.Items = []metav1.PartialObjectMetadata{{Namespace: "shop", Name: "web", UID: types.UID(page.Kind)}}
 	if page.Kind == "PodList" {
 		page.Continue = "more"
 	}

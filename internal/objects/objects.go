@@ -22,7 +22,7 @@ type Metadata = metav1.PartialObjectMetadata
 
 // Named returns the metadata that addresses one object.
 func Named(gvk schema.GroupVersionKind, namespace, name string) *Metadata {
-	obj := &Metadata{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+	obj := &Metadata{Namespace: namespace, Name: name}
 	obj.SetGroupVersionKind(gvk)
 	return obj
 }

@@ -34,13 +34,13 @@ func (s stock) List(_ context.Context, list client.ObjectList, _ ...client.ListO
 	}
 	for i := range count {
 		name := fmt.Sprint(page.Kind, i)
-		page.Items = append(page.Items, metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, UID: types.UID(name)}})
+		page.Items = append(page.Items, metav1.PartialObjectMetadata{Namespace: "shop", Name: name, UID: types.UID(name)})
 	}
 	return nil
 }
 
 func TestARunThatSeesOnlyPartOfWhatWasHeldDoesNotClearTheHold(t *testing.T) {
-	policy := &cleanupv1.CleanupPolicy{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Generation: 1}}
+	policy := &cleanupv1.CleanupPolicy{Namespace: "shop", Generation: 1}
 	policy.Spec.Match.Any = []cleanupv1.Filter{{Resources: cleanupv1.Resources{Kinds: []string{"Pod", "Secret"}, Names: []string{"*"}}}}
 	plan := func(counts map[string]int, servedKinds ...string) *Plan {
 		core, resources := metav1.GroupVersionForDiscovery{GroupVersion: "v1", Version: "v1"}, &metav1.APIResourceList{GroupVersion: "v1"}

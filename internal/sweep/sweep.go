@@ -83,7 +83,7 @@ func (s *Sweep) Plan(ctx context.Context, runs ...time.Time) (*Plan, error) {
 	plan.Doomed, plan.Stopped = s.screen(ctx, candidates...)
 	for _, doubted := range found.Doubted {
 		plan.Stopped = append(plan.Stopped, deletion.Result{Verdict: deletion.Failed, Err: doubted.Err,
-			Finding: shared.Finding{Object: doubted.Object, Reason: cleanupv1.ReasonNotJudged, Message: doubted.Err.Error()}})
+			Object: doubted.Object, Reason: cleanupv1.ReasonNotJudged, Message: doubted.Err.Error()})
 	}
 	plan.Scope, plan.Reason = deletion.UpToCount, cmp.Or(s.suspicion(plan), s.lingeringSuspicion(plan))
 	return plan, context.Cause(ctx)

@@ -41,7 +41,7 @@ func TestTheSampleShowsEveryOutcomeWithFailuresFirst(t *testing.T) {
 	for verdict, n := range map[deletion.Verdict]int{deletion.Deleted: 5000, deletion.Spared: 1, deletion.Failed: 30} {
 		for i := range n {
 			results = append(results, deletion.Result{Verdict: verdict,
-				Finding: shared.Finding{Object: shared.ObjectRef{Name: fmt.Sprint(i)}, Reason: string(verdict)}})
+				Object: shared.ObjectRef{Name: fmt.Sprint(i)}, Reason: string(verdict)})
 		}
 	}
 	run := new(Plan).Report(results)

@@ -14,7 +14,6 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -69,7 +68,7 @@ func (s Step) Run(ctx context.Context, group string) error {
 func (s Step) DropLease(ctx context.Context, name string) error {
 	err := s.checkStopped(ctx, client.MatchingLabels{"app.kubernetes.io/name": "tenure"})
 	if err == nil {
-		err = s.client.Delete(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: name}})
+		err = s.client.Delete(ctx, &coordinationv1.Lease{Namespace: s.namespace, Name: name})
 	}
 	if errors.Is(err, errRunning) {
 		return nil

@@ -5,7 +5,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/workqueue"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -38,7 +37,7 @@ func (s *Set) OwnerSource(kind schema.GroupKind) source.Source {
 // OwnerOf returns the request that wakes obj's owner, if it has one of the given kind.
 func OwnerOf(obj *objects.Metadata, kind schema.GroupKind) []reconcile.Request {
 	if owner, owned := ownership.Claimant(obj); owned && owner.GroupKind() == kind {
-		return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: owner.Namespace, Name: owner.Name}}}
+		return []reconcile.Request{{Namespace: owner.Namespace, Name: owner.Name}}
 	}
 	return nil
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -28,7 +27,7 @@ var (
 // cleanupPolicy takes the ConfigMaps of one role, and runs only on request.
 func cleanupPolicy(namespace, role string) *cleanupv1.CleanupPolicy {
 	return &cleanupv1.CleanupPolicy{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: role + "-"},
+		Namespace: namespace, GenerateName: role + "-",
 		Spec: cleanupv1.CleanupPolicySpec{
 			Schedule:     "@every 1000h",
 			MaxDeletions: new(int32(math.MaxInt32)),

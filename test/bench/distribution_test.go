@@ -25,9 +25,9 @@ func TestDistribution(t *testing.T) {
 		source := secret(r.Namespace(r.T), 0, nil)
 		r.Seed(append(times(count, namespace), source)...)
 		// The control plane's own work on new namespaces is no part of either side's time.
-		r.AwaitExists(r.T, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace(count - 1).GetName(), Name: "default"}})
+		r.AwaitExists(r.T, &corev1.ServiceAccount{Namespace: namespace(count - 1).GetName(), Name: "default"})
 		return &installer.Distribution{
-			ObjectMeta: metav1.ObjectMeta{Namespace: source.Namespace, Name: "wide"},
+			Namespace: source.Namespace, Name: "wide",
 			Spec: installer.DistributionSpec{
 				NamespaceSelector: &metav1.LabelSelector{MatchLabels: targeted},
 				Secrets:           []installer.Source{{Name: source.Name}},

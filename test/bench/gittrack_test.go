@@ -34,7 +34,7 @@ var (
 	manifests = flag.String("manifests", "", "A folder of manifests for TestFolder, such as manifests/ of kube-prometheus.")
 
 	withTracks = sandbox.Options{Types: runtime.SchemeBuilder{gittrackv1.AddToScheme}}
-	bareTrack  = (&gittrackv1.ClusterGitTrack{ObjectMeta: metav1.ObjectMeta{Name: "bare"}}).Ref()
+	bareTrack  = (&gittrackv1.ClusterGitTrack{Name: "bare"}).Ref()
 )
 
 func TestGitTrack(t *testing.T) {
@@ -51,7 +51,7 @@ func TestGitTrack(t *testing.T) {
 		Operator: func(r *run) {
 			namespace, repo := r.Namespace(r.T), gitserver.New(r.T).Create("bench")
 			repo.Commit(r.filesOf(all(namespace)...))
-			track := &gittrackv1.GitTrack{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "bench"}, Spec: trackSpec(repo)}
+			track := &gittrackv1.GitTrack{Namespace: namespace, Name: "bench", Spec: trackSpec(repo)}
 			r.Measure(fmt.Sprintf("First sync of %d files", count), target{Ratio: 1.5}, func() { r.sync(track) })
 
 			changed := configMap(namespace, 0, map[string]string{"changed": "true"})
@@ -96,7 +96,7 @@ func TestFolder(t *testing.T) {
 		Operator: func(r *run) {
 			repo := gitserver.New(r.T).Create("bench")
 			repo.Commit(r.filesIn(os.DirFS(*manifests)))
-			track := &gittrackv1.ClusterGitTrack{ObjectMeta: metav1.ObjectMeta{Name: "bench"}, Spec: trackSpec(repo)}
+			track := &gittrackv1.ClusterGitTrack{Name: "bench", Spec: trackSpec(repo)}
 			track.Spec.TargetNamespace = metav1.NamespaceDefault
 			r.Measure(fmt.Sprintf("First sync of a folder of %d objects", len(read.Documents)), target{Ratio: 1.5}, func() { r.sync(track) })
 

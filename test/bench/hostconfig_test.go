@@ -82,7 +82,7 @@ func TestInstallerConfigs(t *testing.T) {
 func (r *run) admitOnly() {
 	r.Create(r.T, &coordinationv1.Lease{
 		// The sandbox deletes the lease before it starts a manager.
-		ObjectMeta: metav1.ObjectMeta{Namespace: sandbox.Namespace, Name: "tenure", Finalizers: []string{"example.com/hold"}},
+		Namespace: sandbox.Namespace, Name: "tenure", Finalizers: []string{"example.com/hold"},
 		Spec: coordinationv1.LeaseSpec{
 			HolderIdentity: new("the bare client"), LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro()),
 		},
@@ -104,10 +104,8 @@ func (r *run) configWrites(config *installer.K8sInstallerConfig) func() error {
 	ready.Status.Scripts = &installer.RenderedScripts{Host: *config.Spec.Host, KubernetesVersion: config.Spec.KubernetesVersion, Digest: scripts.Digest()}
 	status.Succeed(ready, installer.ReasonScriptsReady, "Secret "+config.Name+" holds the scripts")
 	apply := r.Applies(shared.RefTo(ready), &corev1.Secret{
-		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: config.Namespace, Name: config.Name, OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(ready, kind)},
-		},
+		APIVersion: "v1", Kind: "Secret",
+		Namespace: config.Namespace, Name: config.Name, OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(ready, kind)},
 		Type: byoh.SecretType,
 		Data: map[string][]byte{installer.InstallKey: []byte(scripts.Install), installer.UninstallKey: []byte(scripts.Uninstall)},
 	})[0]

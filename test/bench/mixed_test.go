@@ -69,7 +69,7 @@ func TestGitTrackOfMixedKinds(t *testing.T) {
 		Operator: func(r *run) {
 			all, repo := r.apps(count), gitserver.New(r.T).Create("bench")
 			repo.Commit(r.filesOf(all...))
-			track := &gittrackv1.GitTrack{ObjectMeta: metav1.ObjectMeta{Namespace: all[0].GetNamespace(), Name: "bench"}, Spec: trackSpec(repo)}
+			track := &gittrackv1.GitTrack{Namespace: all[0].GetNamespace(), Name: "bench", Spec: trackSpec(repo)}
 			r.Measure(fmt.Sprintf("First sync of %d files of mixed kinds and sizes", len(all)), target{Ratio: 1.5}, func() { r.sync(track) })
 		},
 	})

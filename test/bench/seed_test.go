@@ -36,7 +36,7 @@ func numbered(namespace string, i int, labels map[string]string) metav1.ObjectMe
 
 func configMap(namespace string, i int, labels map[string]string) *corev1.ConfigMap {
 	return &corev1.ConfigMap{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
+		APIVersion: "v1", Kind: "ConfigMap",
 		ObjectMeta: numbered(namespace, i, labels),
 		Data:       map[string]string{"payload": payload},
 	}
@@ -44,7 +44,7 @@ func configMap(namespace string, i int, labels map[string]string) *corev1.Config
 
 func secret(namespace string, i int, labels map[string]string) *corev1.Secret {
 	return &corev1.Secret{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		APIVersion: "v1", Kind: "Secret",
 		ObjectMeta: numbered(namespace, i, labels),
 		Data:       map[string][]byte{"payload": []byte(payload)},
 	}

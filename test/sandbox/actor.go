@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -55,7 +54,7 @@ func (s *Sandbox) User(t testing.TB, namespace string, rules ...rbacv1.PolicyRul
 // ServiceAccount makes a service account that has the rules in its namespace.
 func (s *Sandbox) ServiceAccount(t testing.TB, namespace, name string, rules ...rbacv1.PolicyRule) *Actor {
 	t.Helper()
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+	account := &corev1.ServiceAccount{Namespace: namespace, Name: name}
 	require.NoError(t, client.IgnoreAlreadyExists(s.Client.Create(t.Context(), account)))
 	actor, err := s.serviceAccountActor(t.Context(), namespace, name)
 	require.NoError(t, err)
@@ -117,7 +116,7 @@ func (s *Sandbox) serviceAccountActor(ctx context.Context, namespace, name strin
 }
 
 func (s *Sandbox) token(ctx context.Context, namespace, name string) (string, error) {
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+	account := &corev1.ServiceAccount{Namespace: namespace, Name: name}
 	request := &authenticationv1.TokenRequest{
 		Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(tokenLifetime.Seconds()))},
 	}

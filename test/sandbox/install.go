@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -73,7 +72,7 @@ func (s *Sandbox) awaitAdmission(ctx context.Context) error {
 		return err
 	}
 	err = poll(ctx, func() error {
-		probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "sandbox-probe"}}
+		probe := &corev1.ConfigMap{Namespace: "default", Name: "sandbox-probe"}
 		if err := s.Client.Create(ctx, probe, client.DryRunAll); err == nil || !strings.Contains(err.Error(), "in force") {
 			return fmt.Errorf("admission policies are not in force: %v", err) //nolint:errorlint // It may be nil.
 		}

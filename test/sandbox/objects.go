@@ -28,7 +28,7 @@ func (s *Sandbox) Namespace(t testing.TB) string {
 	t.Helper()
 	words := notInName.ReplaceAllString(strings.ToLower(strings.TrimPrefix(t.Name(), "Test")), "")
 	name := unique(fmt.Sprintf("t-%.24s", words))
-	s.Create(t, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
+	s.Create(t, &corev1.Namespace{Name: name})
 	t.Cleanup(func() {
 		if t.Failed() && s.Manager.current.Load() != nil {
 			t.Logf("The manager logged of %s:\n%s", name, lastLines(s.Manager.Log(t, name)))
@@ -127,7 +127,7 @@ func (s *Sandbox) deleteAfter(t testing.TB, object client.Object) {
 	if !strings.HasSuffix(kind.Group, ".tenure.dev") {
 		return
 	}
-	stored := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: object.GetNamespace(), Name: object.GetName()}}
+	stored := &metav1.PartialObjectMetadata{Namespace: object.GetNamespace(), Name: object.GetName()}
 	stored.SetGroupVersionKind(kind)
 	t.Cleanup(func() {
 		require.NoError(t, client.IgnoreNotFound(s.Client.Delete(context.WithoutCancel(t.Context()), stored)))

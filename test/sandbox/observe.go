@@ -56,7 +56,7 @@ func (m *Manager) Metrics(t testing.TB) string {
 	token, err := m.sandbox.token(t.Context(), Namespace, AdminAccount)
 	require.NoError(t, err)
 	// The manager signs its own certificate for metrics.
-	scraper, err := rest.HTTPClientFor(&rest.Config{BearerToken: token, TLSClientConfig: rest.TLSClientConfig{Insecure: true}})
+	scraper, err := rest.HTTPClientFor(&rest.Config{BearerToken: token, Insecure: true})
 	require.NoError(t, err)
 	var text string
 	Until(t, "the metrics are served", func() (err error) {

@@ -36,8 +36,8 @@ func (a *Actor) Grant(t testing.TB, namespace string, rules ...rbacv1.PolicyRule
 	admin := a.sandbox.Client
 	name := unique("grant")
 	role := &rbacv1.ClusterRole{
-		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Rules:      append([]rbacv1.PolicyRule{Rule("get", probeGroup, name)}, rules...),
+		Name:  name,
+		Rules: append([]rbacv1.PolicyRule{Rule("get", probeGroup, name)}, rules...),
 	}
 	roleRef := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: name}
 	subjects := []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: a.Name}, {Kind: rbacv1.UserKind, Name: name}}

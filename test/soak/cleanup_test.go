@@ -5,7 +5,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	cleanupv1 "github.com/tenure-operator/tenure/apis/cleanup/v1alpha1"
@@ -54,7 +53,7 @@ func (p *player) policy() cleanupv1.Policy {
 	var policy cleanupv1.Policy = &cleanupv1.CleanupPolicy{ObjectMeta: named(p.name("policy"))}
 	account, namespaces := "serviceAccountName: tenant", ""
 	if p.random.IntN(2) == 0 {
-		policy = &cleanupv1.ClusterCleanupPolicy{ObjectMeta: metav1.ObjectMeta{Name: p.name("policy")}}
+		policy = &cleanupv1.ClusterCleanupPolicy{Name: p.name("policy")}
 		account, namespaces = account+", serviceAccountNamespace: home", `namespaces: ["ho*"],`
 	}
 	p.create(parse(p, policy, `{metadata: {annotations: {tenure.dev/run: first}}, spec: {%s, schedule: "0 0 1 1 *", maxDeletions: %d,
@@ -81,7 +80,7 @@ var ttlSteps = []step{
 		dated := p.scrap("dated", 2, map[string]string{shared.TTLLabel: time.Now().UTC().Add(2 * time.Second).Format("2006-01-02T150405Z")})
 		garbled := p.scrap("garbled", 1, map[string]string{shared.TTLLabel: "6M"})
 		// The namespace's time is always up, and what it holds is kept. A new value has it judged again.
-		p.patch(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "vault"}}, "metadata: {labels: {%s: %d-01-01T000000Z}}", shared.TTLLabel, 2000+p.round%20)
+		p.patch(&corev1.Namespace{Name: "vault"}, "metadata: {labels: {%s: %d-01-01T000000Z}}", shared.TTLLabel, 2000+p.round%20)
 
 		// The first to go is the signal to race the rest.
 		p.awaitGone(timed[0])

@@ -129,7 +129,7 @@ func changeLeader(signal syscall.Signal) func(*player) int {
 	return func(p *player) int {
 		standby := p.replicas[1]
 		p.until("a standby runs", func() error { return standby.Ensure(p.Context()) })
-		lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: sandbox.Namespace, Name: "tenure"}}
+		lease := &coordinationv1.Lease{Namespace: sandbox.Namespace, Name: "tenure"}
 		var leader string
 		p.midWork(isWrite, func() {
 			p.await(lease, "is held", func() bool { return lease.Spec.HolderIdentity != nil })
@@ -179,7 +179,7 @@ func breakGit(how gitserver.Fault) func(*player) int {
 // revoke empties one of the bindings until the operator has been refused.
 func revoke(bindings ...string) func(*player) int {
 	return func(p *player) int {
-		binding := &rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: bindings[p.random.IntN(len(bindings))]}}
+		binding := &rbacv1.ClusterRoleBinding{Name: bindings[p.random.IntN(len(bindings))]}
 		p.awaitExists(binding)
 		require.Len(p, binding.Subjects, 1)
 		subject := binding.Subjects[0]

@@ -37,7 +37,7 @@ var distributionSteps = []step{
 		p.await(d, "is ready", func() bool { return ready(d) })
 	})},
 	{"meet a stranger", distribute(func(p *player, d *installer.Distribution) {
-		stranger := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "vault", Name: d.Name}}
+		stranger := &corev1.Secret{Namespace: "vault", Name: d.Name}
 		p.create(stranger)
 		p.retarget(d, append([]string{"vault"}, edges...))
 		p.awaitExists(copies(d, []string{"vault"})[1])

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tenure-operator/tenure/test/gitserver"
 	"github.com/tenure-operator/tenure/test/sandbox"
@@ -82,10 +81,10 @@ func newWorld(t *testing.T) *world {
 	w := &world{scratch: t.TempDir(), sketches: git.Create("sketches")}
 	sb.Apply(t, home, surroundings)
 	for name, data := range map[string]map[string][]byte{"https": git.HTTPSSecret(), "ssh": git.SSHSecret()} {
-		sb.Create(t, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: home, Name: name}, Data: data})
+		sb.Create(t, &corev1.Secret{Namespace: home, Name: name, Data: data})
 	}
 	for _, name := range edges {
-		sb.Create(t, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
+		sb.Create(t, &corev1.Namespace{Name: name})
 	}
 	w.tracks = newTracks(git.Create("site"))
 

@@ -91,7 +91,7 @@ func podState(pod *corev1.Pod) [2]string {
 
 func podOwner(_ context.Context, pod *corev1.Pod) []reconcile.Request {
 	if name := pod.Annotations[shared.ActionAnnotation]; name != "" {
-		return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: pod.Namespace, Name: name}}}
+		return []reconcile.Request{{Namespace: pod.Namespace, Name: name}}
 	}
 	return nil
 }

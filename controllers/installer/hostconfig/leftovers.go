@@ -55,7 +55,7 @@ func (r *reconciler) registerLeftovers(mgr manager.Manager, fromHosts wakeUps) e
 		return nil
 	})
 	onceGone := handler.Funcs{DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) {
-		queue.Add(reconcile.Request{NamespacedName: client.ObjectKey{Namespace: e.Object.GetNamespace(), Name: byoh.UninstallationSecretName(e.Object.GetName())}})
+		queue.Add(reconcile.Request{Namespace: e.Object.GetNamespace(), Name: byoh.UninstallationSecretName(e.Object.GetName())})
 	}}
 	return builder.ControllerManagedBy(mgr).
 		Named("uninstallationsecret").

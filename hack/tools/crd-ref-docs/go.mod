@@ -1,6 +1,6 @@
 module github.com/tenure-operator/tenure/hack/tools/crd-ref-docs
 
-go 1.26.0
+go 1.27.0
 
 tool github.com/elastic/crd-ref-docs
 

@@ -49,9 +49,9 @@ func (s *Session) ActorFor(ctx context.Context, resource shared.Resource, caveat
 		caveats.Notef("%s acts as %s/%s, which you may not impersonate. It is judged with your own rights.", name, account.Namespace, account.Name)
 	default:
 		actor, err := s.actors.EvenIfGone(account)
-		return Actor{Actor: identity.Actor{Client: client.NewDryRunClient(actor.Client), Username: actor.Username}, Exact: true}, err
+		return Actor{Client: client.NewDryRunClient(actor.Client), Username: actor.Username, Exact: true}, err
 	}
-	return Actor{Actor: identity.Actor{Client: client.NewDryRunClient(s.User), Username: "your user"}}, nil
+	return Actor{Client: client.NewDryRunClient(s.User), Username: "your user"}, nil
 }
 
 // Refused returns those of the doomed that RBAC would not let the account delete. It asks about a whole kind

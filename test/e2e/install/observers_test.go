@@ -67,7 +67,7 @@ func watchTicks(t *testing.T, namespace string) (awaitTick func(*testing.T)) {
 		return deletions
 	}
 	putBait := func(ctx context.Context) error {
-		_, err := api.CoreV1().ConfigMaps(namespace).Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "bait"}}, metav1.CreateOptions{})
+		_, err := api.CoreV1().ConfigMaps(namespace).Create(ctx, &corev1.ConfigMap{Name: "bait"}, metav1.CreateOptions{})
 		return err
 	}
 	require.NoError(t, putBait(t.Context()))

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	installer "github.com/tenure-operator/tenure/apis/installer/v1alpha1"
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -111,8 +110,8 @@ func TestARecordThatNamesSomeoneElsesObjectsReachesNothing(t *testing.T) {
 
 	record := agent.Record{ActionRun: *theirs.Status.Run, Action: "mine"}
 	mine := &installer.AgentAction{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "mine", Annotations: map[string]string{shared.StartedAnnotation: record.String()}},
-		Spec:       installer.AgentActionSpec{Image: "tools", Retention: ttls(0, 0)},
+		Namespace: namespace, Name: "mine", Annotations: map[string]string{shared.StartedAnnotation: record.String()},
+		Spec: installer.AgentActionSpec{Image: "tools", Retention: ttls(0, 0)},
 	}
 	sb.Create(t, mine)
 	assert.NotContains(t, awaitReason(t, mine, installer.PhaseUnknown).Message, "private")
@@ -124,8 +123,8 @@ func TestARecordThatNamesSomeoneElsesObjectsReachesNothing(t *testing.T) {
 func TestAnAuthorsMarksDoNotReachTheSecret(t *testing.T) {
 	t.Parallel()
 	action := &installer.AgentAction{
-		ObjectMeta: metav1.ObjectMeta{Namespace: newNamespace(t), Name: "marked", Labels: map[string]string{"argocd.argoproj.io/secret-type": "cluster"}},
-		Spec:       installer.AgentActionSpec{Image: "tools", Files: map[string]string{"a": "YQ=="}},
+		Namespace: newNamespace(t), Name: "marked", Labels: map[string]string{"argocd.argoproj.io/secret-type": "cluster"},
+		Spec: installer.AgentActionSpec{Image: "tools", Files: map[string]string{"a": "YQ=="}},
 	}
 	sb.Create(t, action)
 	awaitJob(t, action)

@@ -28,7 +28,7 @@ func finished(t *testing.T, namespace string) *installer.AgentAction {
 // restore makes an action again from a backup of it: with its annotations, a new UID and no status.
 func restore(t *testing.T, backup *installer.AgentAction, name string) *installer.AgentAction {
 	t.Helper()
-	restored := &installer.AgentAction{ObjectMeta: metav1.ObjectMeta{Namespace: backup.Namespace, Name: name, Annotations: backup.Annotations}, Spec: backup.Spec}
+	restored := &installer.AgentAction{Namespace: backup.Namespace, Name: name, Annotations: backup.Annotations, Spec: backup.Spec}
 	sb.Create(t, restored)
 	return restored
 }

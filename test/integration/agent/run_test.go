@@ -69,9 +69,9 @@ func TestPodsMeetTheRestrictedLevel(t *testing.T) {
 
 func restrictedNamespace(t *testing.T) string {
 	t.Helper()
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "restricted-", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}}}
+	namespace := &corev1.Namespace{GenerateName: "restricted-", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}}
 	sb.Create(t, namespace)
-	sb.AwaitExists(t, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: "default"}})
+	sb.AwaitExists(t, &corev1.ServiceAccount{Namespace: namespace.Name, Name: "default"})
 	return namespace.Name
 }
 
@@ -79,7 +79,7 @@ func restrictedNamespace(t *testing.T) string {
 func newNamespace(t *testing.T) string {
 	t.Helper()
 	namespace := sb.Namespace(t)
-	sb.AwaitExists(t, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "default"}})
+	sb.AwaitExists(t, &corev1.ServiceAccount{Namespace: namespace, Name: "default"})
 	return namespace
 }
 

@@ -42,7 +42,7 @@ func TestGeneratedNamesDoNotShareAMinute(t *testing.T) {
 	t.Parallel()
 	namespace, schedules := sb.Namespace(t), map[string]bool{}
 	for range 8 {
-		policy := &cleanupv1.CleanupPolicy{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "policy-"}}
+		policy := &cleanupv1.CleanupPolicy{Namespace: namespace, GenerateName: "policy-"}
 		require.NoError(t, yaml.Unmarshal([]byte(everyConfigMap), &policy.Spec))
 		require.NoError(t, sb.Client.Create(t.Context(), policy, client.DryRunAll))
 		schedules[policy.Spec.Schedule] = true

@@ -87,13 +87,13 @@ func TestWithItsAccountGoneForGoodItReportsWhatIsLeftAndLetsGo(t *testing.T) {
 func TestADeletionInTheMiddleOfAFanOutLeavesNoCopyAcrossACrash(t *testing.T) {
 	const namespaces, sources = 40, 100
 	s := newScene(t)
-	d := &installer.Distribution{ObjectMeta: metav1.ObjectMeta{Namespace: s.home, Name: "large"}}
+	d := &installer.Distribution{Namespace: s.home, Name: "large"}
 	for i := range namespaces {
 		s.addTarget(fmt.Sprint(i))
 		d.Spec.TargetNamespaces = append(d.Spec.TargetNamespaces, s.name(fmt.Sprint(i)))
 	}
 	for i := range sources {
-		source := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.home, Name: fmt.Sprint("source-", i)}}
+		source := &corev1.Secret{Namespace: s.home, Name: fmt.Sprint("source-", i)}
 		sb.Create(t, source)
 		d.Spec.Secrets = append(d.Spec.Secrets, installer.Source{Name: source.Name})
 	}
@@ -105,7 +105,7 @@ func TestADeletionInTheMiddleOfAFanOutLeavesNoCopyAcrossACrash(t *testing.T) {
 
 	recording := sb.Record(t)
 	sb.Create(t, d)
-	sb.AwaitExists(t, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.name("0"), Name: "source-8"}})
+	sb.AwaitExists(t, &corev1.Secret{Namespace: s.name("0"), Name: "source-8"})
 	sb.Delete(t, d)
 	sandbox.Until(t, "the removal has begun", func() error {
 		if len(sb.Manager.Log(t, "Deleted", s.home)) == 0 {

@@ -56,7 +56,7 @@ func (s *scene) name(target string) string { return strings.TrimSuffix(s.home+"-
 func (s *scene) expand(text string) string { return strings.ReplaceAll(text, "@", s.home) }
 
 func (s *scene) namespace(target string) *corev1.Namespace {
-	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.name(target)}}
+	return &corev1.Namespace{Name: s.name(target)}
 }
 
 // addTarget makes a namespace with the label scene=@.
@@ -68,15 +68,15 @@ func (s *scene) addTarget(target string) {
 }
 
 func (s *scene) secret(target string) *corev1.Secret {
-	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.name(target), Name: "token"}}
+	return &corev1.Secret{Namespace: s.name(target), Name: "token"}
 }
 
 func (s *scene) configMap(target string) *corev1.ConfigMap {
-	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: s.name(target), Name: "settings"}}
+	return &corev1.ConfigMap{Namespace: s.name(target), Name: "settings"}
 }
 
 func (s *scene) binding(target string) *rbacv1.RoleBinding {
-	return &rbacv1.RoleBinding{ObjectMeta: metav1.ObjectMeta{Namespace: s.name(target), Name: "viewers"}}
+	return &rbacv1.RoleBinding{Namespace: s.name(target), Name: "viewers"}
 }
 
 func (s *scene) document(spec string) string {

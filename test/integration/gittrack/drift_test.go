@@ -18,7 +18,7 @@ import (
 )
 
 func (f *fixture) deployment(name string) *appsv1.Deployment {
-	return &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: f.ns, Name: name}}
+	return &appsv1.Deployment{Namespace: f.ns, Name: name}
 }
 
 func TestDriftIsRepairedWithoutAskingGit(t *testing.T) {

@@ -76,7 +76,7 @@ func (f *fixture) complete(s spec) spec {
 
 func (f *fixture) track(name string, s spec) *gittrackv1.GitTrack {
 	f.t.Helper()
-	track := &gittrackv1.GitTrack{ObjectMeta: metav1.ObjectMeta{Namespace: f.ns, Name: name}, Spec: f.complete(s)}
+	track := &gittrackv1.GitTrack{Namespace: f.ns, Name: name, Spec: f.complete(s)}
 	sb.Create(f.t, track)
 	return track
 }
@@ -84,7 +84,7 @@ func (f *fixture) track(name string, s spec) *gittrackv1.GitTrack {
 func (f *fixture) clusterTrack(s spec) *gittrackv1.ClusterGitTrack {
 	f.t.Helper()
 	s.TargetNamespace = f.ns
-	track := &gittrackv1.ClusterGitTrack{ObjectMeta: metav1.ObjectMeta{Name: f.ns}, Spec: f.complete(s)}
+	track := &gittrackv1.ClusterGitTrack{Name: f.ns, Spec: f.complete(s)}
 	sb.Create(f.t, track)
 	return track
 }
@@ -127,7 +127,7 @@ func ready(track gittrackv1.Track) *metav1.Condition {
 }
 
 func (f *fixture) configMap(name string) *corev1.ConfigMap {
-	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: f.ns, Name: name}}
+	return &corev1.ConfigMap{Namespace: f.ns, Name: name}
 }
 
 // object addresses an object in the namespace, which a cluster-scoped kind ignores.

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -43,7 +42,7 @@ func newMove(t *testing.T) *move {
 // startB makes track b, with other credentials than a's, so that neither learns of a commit through the other.
 func (m *move) startB(s spec) *gittrackv1.GitTrack {
 	m.t.Helper()
-	sb.Create(m.t, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: m.ns, Name: "key"}, Data: m.server.HTTPSSecret()})
+	sb.Create(m.t, &corev1.Secret{Namespace: m.ns, Name: "key", Data: m.server.HTTPSSecret()})
 	s.SubPath, s.Repository, s.DeployKey = "b", m.repo.HTTPSURL(), &gittrackv1.DeployKey{SecretName: "key"}
 	b := m.track("b", s)
 	sb.AwaitReady(m.t, b)
@@ -140,7 +139,7 @@ func TestAManifestMovesToATrackThatTheSameCommitMakes(t *testing.T) {
 	m.requireAwaitingHandOver()
 
 	sb.Patch(t, parent, "spec: {suspend: false}")
-	m.requireOwner(&gittrackv1.GitTrack{ObjectMeta: metav1.ObjectMeta{Namespace: m.ns, Name: "b"}})
+	m.requireOwner(&gittrackv1.GitTrack{Namespace: m.ns, Name: "b"})
 }
 
 func TestAManifestThatBreaksAsItMovesIsNotPruned(t *testing.T) {

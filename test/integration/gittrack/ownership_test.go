@@ -70,7 +70,7 @@ func TestWhatDeletingTenuresCRDTakes(t *testing.T) {
 	var collected client.Object
 	for _, mode := range []gittrackv1.OwnershipMode{annotationMode, referenceMode} {
 		f := &fixture{t: t, ns: own.Namespace(t)}
-		track := &gittrackv1.GitTrack{ObjectMeta: metav1.ObjectMeta{Namespace: f.ns, Name: "track"}, Spec: spec{Repository: repo.HTTPURL(), OwnershipMode: mode}}
+		track := &gittrackv1.GitTrack{Namespace: f.ns, Name: "track", Spec: spec{Repository: repo.HTTPURL(), OwnershipMode: mode}}
 		require.NoError(t, own.Client.Create(t.Context(), track))
 		own.AwaitReady(t, track)
 		survivors = append(survivors, f.configMap("kept"), f.object("v1", "PersistentVolumeClaim", "data"))
@@ -134,7 +134,7 @@ func TestASwitchIsNotClaimedNorOvertakenUntilTheReferencesAreGone(t *testing.T) 
 	f := parallel(t, configMaps("app", 3))
 	account := sb.ServiceAccount(t, f.ns, "deployer", sandbox.Rule("get,list", "", "configmaps"))
 	revoke := account.Grant(t, f.ns, sandbox.Rule("*", "", "configmaps"))
-	track := f.synced(spec{OwnershipMode: referenceMode, Account: shared.Account{ServiceAccountName: "deployer"}})
+	track := f.synced(spec{OwnershipMode: referenceMode, ServiceAccountName: "deployer"})
 	before := f.configMaps()
 	revoke()
 

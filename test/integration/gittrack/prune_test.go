@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
@@ -248,7 +247,7 @@ func namespace(name string) string {
 func TestANamespaceThatLeavesGitStaysUntilApproved(t *testing.T) {
 	f := parallel(t, configMaps("app", 3))
 	theirs := sb.Namespace(t)
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: theirs, Name: "precious"}}
+	secret := &corev1.Secret{Namespace: theirs, Name: "precious"}
 	sb.Create(t, secret)
 	track := f.clusterTrack(spec{})
 	f.push(track, files{"ns.yaml": namespace(theirs)})
@@ -256,7 +255,7 @@ func TestANamespaceThatLeavesGitStaysUntilApproved(t *testing.T) {
 	f.push(track, gitserver.Remove("ns.yaml"))
 
 	assert.Contains(t, f.awaitProblem(track, shared.ReasonHeld), "holds data")
-	f.uid(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: theirs}})
+	f.uid(&corev1.Namespace{Name: theirs})
 	f.uid(secret)
 
 	f.approve(track)
@@ -304,7 +303,7 @@ func TestRenamingAnOwnerThatCascadesIsHeld(t *testing.T) {
 			track := f.clusterTrack(spec{SubPath: "app"})
 			f.push(track, named("old"))
 			if strings.Contains(test.manifest, "GitTrack") {
-				sb.AwaitReady(t, &gittrackv1.GitTrack{ObjectMeta: metav1.ObjectMeta{Namespace: f.ns, Name: "old"}})
+				sb.AwaitReady(t, &gittrackv1.GitTrack{Namespace: f.ns, Name: "old"})
 			}
 			before := f.configMaps()
 
@@ -312,7 +311,7 @@ func TestRenamingAnOwnerThatCascadesIsHeld(t *testing.T) {
 
 			f.requireReason(track, test.reason)
 			if test.reason == gittrackv1.ReasonSynced {
-				sb.AwaitReady(t, &gittrackv1.GitTrack{ObjectMeta: metav1.ObjectMeta{Namespace: f.ns, Name: "new"}})
+				sb.AwaitReady(t, &gittrackv1.GitTrack{Namespace: f.ns, Name: "new"})
 			}
 			assert.Equal(t, before, f.configMaps())
 		})

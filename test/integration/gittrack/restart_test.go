@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	batchv1 "k8s.io/api/batch/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -98,7 +97,7 @@ func job(version int) files {
 
 func (f *fixture) runsOf(recording *sandbox.Recording) int {
 	f.t.Helper()
-	sb.AwaitGone(f.t, &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: f.ns, Name: "migrate"}})
+	sb.AwaitGone(f.t, &batchv1.Job{Namespace: f.ns, Name: "migrate"})
 	return len(f.objectWrites(recording).Resource("jobs").Where(func(r sandbox.Request) bool { return r.Code == http.StatusCreated }))
 }
 

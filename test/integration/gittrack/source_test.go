@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -17,7 +16,7 @@ import (
 
 func (f *fixture) key(data map[string][]byte) *corev1.Secret {
 	f.t.Helper()
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: f.ns, Name: "key"}, Data: data}
+	secret := &corev1.Secret{Namespace: f.ns, Name: "key", Data: data}
 	sb.Create(f.t, secret)
 	return secret
 }

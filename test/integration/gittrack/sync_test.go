@@ -212,7 +212,7 @@ func TestRecreateNeedsAnImmutableFieldAndAValidReplacement(t *testing.T) {
 func TestADataBearingObjectIsRecreatedOnlyOnApproval(t *testing.T) {
 	f := parallel(t, configMaps("app", 3), files{"pvc.yaml": withMetadata(claim("data", "ReadWriteOnce"), recreate)})
 	track := f.synced(spec{})
-	obj := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: f.ns, Name: "data"}}
+	obj := &corev1.PersistentVolumeClaim{Namespace: f.ns, Name: "data"}
 	uid := f.uid(obj)
 
 	f.push(track, files{"pvc.yaml": withMetadata(claim("data", "ReadWriteMany"), recreate)}, gitserver.Remove("app/c0.yaml"))
@@ -255,7 +255,7 @@ func TestAGitTrackReachesOnlyItsOwnNamespace(t *testing.T) {
 
 func TestATrackHasExactlyTheRightsOfItsAccount(t *testing.T) {
 	f := parallel(t, configMaps("app", 1), files{"s.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: s}}"})
-	track := f.track("track", spec{Account: shared.Account{ServiceAccountName: "deployer"}})
+	track := f.track("track", spec{ServiceAccountName: "deployer"})
 	f.awaitProblem(track, shared.ReasonAccountNotFound)
 
 	account := sb.ServiceAccount(t, f.ns, "deployer", sandbox.Rule("*", "", "configmaps"))

@@ -85,12 +85,11 @@ func (f *fleet) addCluster(t *testing.T) {
 
 func (f *fleet) clone(t *testing.T) {
 	t.Helper()
-	f.config = &v1alpha1.K8sInstallerConfig{ObjectMeta: metav1.ObjectMeta{
+	f.config = &v1alpha1.K8sInstallerConfig{
 		Namespace: f.namespace, Name: name,
 		Labels:          map[string]string{"cluster.x-k8s.io/cluster-name": "edge"},
 		Annotations:     map[string]string{"byoh.infrastructure.cluster.x-k8s.io/k8sversion": "v1.33.4"},
-		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(f.machine, f.machine.GroupVersionKind())},
-	}}
+		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(f.machine, f.machine.GroupVersionKind())}}
 	sb.Create(t, f.config)
 }
 
@@ -100,7 +99,7 @@ func (f *fleet) addHost(t *testing.T, fields string) *unstructured.Unstructured 
 }
 
 func secretIn(namespace, name string) *corev1.Secret {
-	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+	return &corev1.Secret{Namespace: namespace, Name: name}
 }
 
 func readSecret(t *testing.T, namespace, name string) *corev1.Secret {

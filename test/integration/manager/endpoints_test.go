@@ -33,7 +33,7 @@ func TestARunningManager(t *testing.T) {
 		reader.Grant(t, "", rbacv1.PolicyRule{Verbs: []string{"get"}, NonResourceURLs: []string{"/metrics"}})
 		scrape := func(token string) reply {
 			// The manager signs its own certificate for metrics.
-			return call(t, &rest.Config{BearerToken: token, TLSClientConfig: rest.TLSClientConfig{Insecure: true}}, sb.Manager.MetricsURL(), "")
+			return call(t, &rest.Config{BearerToken: token, Insecure: true}, sb.Manager.MetricsURL(), "")
 		}
 
 		assert.Equal(t, http.StatusUnauthorized, scrape("").code)

@@ -13,7 +13,6 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
@@ -40,7 +39,7 @@ func readyPolicy(t *testing.T, namespace string) *unstructured.Unstructured {
 }
 
 func newLease() *coordinationv1.Lease {
-	return &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: sandbox.Namespace, Name: "tenure"}}
+	return &coordinationv1.Lease{Namespace: sandbox.Namespace, Name: "tenure"}
 }
 
 func leaseHolder(t *testing.T) string {
@@ -80,10 +79,10 @@ func call(t *testing.T, config *rest.Config, url, body string) reply {
 // review sends a new policy to one replica's webhook, as the API server would.
 func review(t *testing.T, replica *sandbox.Manager, path string) reply {
 	t.Helper()
-	webhooks := &registrationv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "tenure-cleanup"}}
+	webhooks := &registrationv1.MutatingWebhookConfiguration{Name: "tenure-cleanup"}
 	sb.Get(t, webhooks)
 	body, err := json.Marshal(admissionv1.AdmissionReview{
-		TypeMeta: metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "AdmissionReview"},
+		APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "AdmissionReview",
 		Request: &admissionv1.AdmissionRequest{
 			UID: "review", Operation: admissionv1.Create, Object: runtime.RawExtension{Raw: []byte(policyJSON)},
 		},

@@ -16,7 +16,7 @@ import (
 // These tests check the instruments that the other integration tests trust.
 
 func configMap(namespace, name string) *corev1.ConfigMap {
-	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+	return &corev1.ConfigMap{Namespace: namespace, Name: name}
 }
 
 func TestTheGarbageCollectorTakesDependents(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
 
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -21,7 +20,7 @@ func TestNothingIsServedUntilEveryConfigurationTrustsTheCA(t *testing.T) {
 	r := newReplicas(t)
 	r.configure(t, "Mutating")
 	r.start(t)
-	mutating := &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: r.namespace}}
+	mutating := &admissionv1.MutatingWebhookConfiguration{Name: r.namespace}
 	sb.Await(t, mutating, func() bool { return len(mutating.Webhooks[0].ClientConfig.CABundle) > 0 })
 	for _, keeper := range r.keepers {
 		_, err := keeper.GetCertificate(nil)
@@ -34,7 +33,7 @@ func TestNothingIsServedUntilEveryConfigurationTrustsTheCA(t *testing.T) {
 	secret := r.secret()
 	sb.Get(t, secret)
 	assert.Equal(t, "true", secret.Labels[shared.InstallationLabel])
-	sb.Delete(t, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: certs.ServiceName}})
+	sb.Delete(t, &corev1.Service{Namespace: r.namespace, Name: certs.ServiceName})
 	sb.AwaitGone(t, secret)
 }
 
@@ -65,7 +64,7 @@ func TestNoAdmissionFailsWhileTheCAIsRotated(t *testing.T) {
 			secret := r.secret()
 			sb.Get(t, secret)
 			disturb(t, secret)
-			validating := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: r.namespace}}
+			validating := &admissionv1.ValidatingWebhookConfiguration{Name: r.namespace}
 			sb.Await(t, validating, func() bool {
 				require.NoError(t, r.admit(t.Context()))
 				trusted, err := cert.ParseCertsPEM(validating.Webhooks[0].ClientConfig.CABundle)
@@ -96,7 +95,7 @@ func TestAGroupThatIsTurnedOffStopsNoRotation(t *testing.T) {
 	r.start(t)
 	first := r.awaitSettled(t)
 
-	sb.Delete(t, &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: r.namespace}})
+	sb.Delete(t, &admissionv1.MutatingWebhookConfiguration{Name: r.namespace})
 	sb.Delete(t, r.secret())
 
 	sandbox.Eventually(t, func(c *assert.CollectT) {

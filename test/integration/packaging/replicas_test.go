@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
@@ -95,7 +94,7 @@ func (r *replicas) start(t *testing.T) {
 // admit sends one request through both webhooks.
 func (r *replicas) admit(ctx context.Context) error {
 	before := r.calls.Load()
-	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: "probe", Labels: map[string]string{"probe": r.namespace}}}
+	probe := &corev1.ConfigMap{Namespace: r.namespace, Name: "probe", Labels: map[string]string{"probe": r.namespace}}
 	if err := sb.Client.Create(ctx, probe, client.DryRunAll); err != nil || r.calls.Load() >= before+2 {
 		return err
 	}
@@ -123,5 +122,5 @@ func (r *replicas) awaitSettled(t *testing.T) (ca *x509.Certificate) {
 }
 
 func (r *replicas) secret() *corev1.Secret {
-	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: certs.SecretName}}
+	return &corev1.Secret{Namespace: r.namespace, Name: certs.SecretName}
 }

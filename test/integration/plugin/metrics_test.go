@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tenure-operator/tenure/test/sandbox"
 )
@@ -60,7 +59,7 @@ func TestMetricsFollowTheWork(t *testing.T) {
 	becomes(1, "tenure_resources", `kind="GitTrack"`, `state="Ready"`)
 	assert.Zero(t, sb.Manager.Metric(t, "tenure_held_objects"))
 
-	s.Delete(t, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: "item-00"}})
+	s.Delete(t, &corev1.ConfigMap{Namespace: s.namespace, Name: "item-00"})
 	becomes(1, "tenure_drift_repairs_total", `kind="GitTrack"`)
 
 	sb.ServiceAccount(t, s.namespace, "reader", sandbox.Rule("list", "", "configmaps"))

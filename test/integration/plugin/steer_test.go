@@ -90,7 +90,7 @@ func TestScriptIsReadyToPipe(t *testing.T) {
 	s := newShop(t)
 	const config = "{apiVersion: installer.tenure.dev/v1alpha1, kind: K8sInstallerConfig, metadata: {name: %s}, spec: {kubernetesVersion: v1.34.3, %s}}"
 	s.ready(fmt.Sprintf(config, "edge", "host: {osImage: Ubuntu 24.04.1 LTS, architecture: amd64}"))
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: "edge"}}
+	secret := &corev1.Secret{Namespace: s.namespace, Name: "edge"}
 	sb.Get(t, secret)
 
 	filledIn := func(key, path string) string {
