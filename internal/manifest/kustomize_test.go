@@ -129,7 +129,7 @@ func TestABrokenKustomizationYieldsNothingAndCastsDoubt(t *testing.T) {
 			assert.NotContains(t, result.Failures[0].Cause, "hunter2")
 			assert.NotContains(t, result.Failures[0].Cause, "104 117 110", "the same, as bytes")
 			assert.Empty(t, result.Documents)
-			assert.True(t, result.Doubts("a"))
+			assert.Empty(t, result.Failures[0].Name, "it may declare any object")
 		})
 	}
 }

@@ -1,12 +1,10 @@
 package manifest
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -16,7 +14,6 @@ type typeMeta struct{ apiVersion, kind string }
 var (
 	apiVersionForm = regexp.MustCompile(`^([a-z0-9.-]+/)?[a-zA-Z0-9-]+$`)
 	kindForm       = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9-]*$`)
-	scratch        = sync.Pool{New: func() any { return new([]byte) }}
 )
 
 // object collects a document that is meant to be an object or a list of them. implied is the type of the
@@ -41,9 +38,7 @@ func (c *collector) object(node *yaml.Node, implied typeMeta) *Failure {
 	if document.Name, document.Namespace, failure = nameOf(node, metadata); failure != nil {
 		return failure
 	}
-	buffer, _ := scratch.Get().(*[]byte)
-	defer scratch.Put(buffer)
-	if *buffer, failure = appendJSON((*buffer)[:0], node); failure != nil {
+	if document.JSON, failure = encode(node); failure != nil {
 		return failure
 	}
 	for _, section := range []string{"labels", "annotations"} {
@@ -52,7 +47,7 @@ func (c *collector) object(node *yaml.Node, implied typeMeta) *Failure {
 			return failure
 		}
 	}
-	document.JSON, document.Sum = bytes.Clone(*buffer), sha256.Sum256(*buffer)
+	document.Sum = sha256.Sum256(document.JSON)
 	c.documents = append(c.documents, document)
 	return nil
 }

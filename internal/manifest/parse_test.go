@@ -64,7 +64,9 @@ var scalars = []string{
 	"yes", "No", "ON", "off", "y", "n", "yEs", `"yes"`, "!!str yes", "!!bool yes", "True", "~", "null", "", "0644", "0o644", "089", "0x1F",
 	"0b11", "1_000", "1e3", "1.0", "1.10", ".5", "-0", "12:30:45", "2027-01-02", "2027-01-02T03:04:05Z", "9223372036854775808",
 	"123456789012345678901234567890", "!!binary aGk=", "!!float 1", "=", "<<", "'<&>'", "{80: a, on: b, 1.50: c}",
-	"[&a {x: 1, z: 2}, {<<: *a, z: 3}, {<<: [{x: 0}, *a]}]",
+	"[&a {x: 1, z: 2}, {<<: *a, z: 3}, {<<: [{x: 0}, *a]}]", `"\u2028\x7f\b"`,
+	// A strict YAML 1.2 parser refuses these, or gives them other values.
+	"[cat, -]", `"it\'s"`, `"a"#note`, "[C:, D:]", "{a:}", "[?a]", "&a:b c",
 }
 
 func TestValuesAreReadAsKubectlReadsThem(t *testing.T) {
@@ -75,6 +77,14 @@ func TestValuesAreReadAsKubectlReadsThem(t *testing.T) {
 		result := readOne(t, "a.yaml", text)
 		require.Empty(t, result.Failures, scalar)
 		assert.Equal(t, string(want), string(result.Documents[0].JSON), scalar)
+	}
+}
+
+func TestABlockAtTheEndOfAFileGainsNoLineBreak(t *testing.T) {
+	for block, want := range map[string]string{"|\n  a\n    ": `"a\n  "`, "|+\n  a\n  ": `"a\n"`} {
+		result := readOne(t, "a.yaml", configMap("a")+"value: "+block)
+		requireNames(t, result, "a")
+		assert.Contains(t, string(result.Documents[0].JSON), `"value":`+want)
 	}
 }
 
@@ -128,7 +138,7 @@ func TestADamagedManifestFailsWithItsLineAndCastsDoubt(t *testing.T) {
 			requireFailure(t, result, fmt.Sprintf("app/bad.yaml:%d", c.line), c.words)
 			assert.NotContains(t, result.Failures[0].Cause, "hunter2")
 			assert.Contains(t, names(result), "good")
-			assert.True(t, result.Doubts("anything"))
+			assert.Empty(t, result.Failures[0].Name, "it may declare any object")
 		})
 	}
 }
@@ -140,14 +150,21 @@ func TestDamagedJSONFailsWithItsLine(t *testing.T) {
 	requireFailure(t, readOne(t, "a.json", strings.Repeat("[", 1e5)), "a.json:1", "nested deeper")
 }
 
+func TestDamagedJSONIsNotQuoted(t *testing.T) {
+	for value, column := range map[string]int{`hunter2`: 7, `"\uhunter2"`: 8, `"é" hunter2`: 11} {
+		result := readOne(t, "a.json", "{\n"+`"pw": `+value+"}")
+		requireFailure(t, result, "a.json:2", "invalid JSON")
+		assert.Equal(t, fmt.Sprint("invalid JSON: unexpected character in column ", column), result.Failures[0].Cause)
+	}
+}
+
 func TestALabelThatIsNoStringFailsOnlyItsObject(t *testing.T) {
 	for _, section := range []string{"labels", "annotations"} {
 		for _, value := range []string{"true", "yes", "1", "1.10", "", "{a: b}"} {
 			result := readOne(t, "a.yaml", configMap("a")+"  "+section+":\n    fine: 2027-01-02\n    enabled: "+value+"\n---\n"+configMap("b"))
 			requireFailure(t, result, "a.yaml:7", `"enabled" in metadata.`+section+" must be a string")
 			assert.Equal(t, []string{"b"}, names(result))
-			assert.True(t, result.Doubts("a"))
-			assert.False(t, result.Doubts("other"))
+			assert.Equal(t, "a", result.Failures[0].Name)
 		}
 	}
 }
@@ -171,7 +188,6 @@ func TestPlainlyForeignFilesAreSkippedWithAReason(t *testing.T) {
 		"values.yaml":                "kind: DaemonSet\nreplicas: 2\n",
 	}.read(t, Options{})
 	requireNames(t, result, "a")
-	assert.False(t, result.Doubts("anything"))
 	assert.Equal(t, []Skip{
 		{".github", "hidden"}, {"README.md", "not a .yaml, .yml or .json file"}, {"chart", "a Helm chart"},
 		{"dashboard.json", reasonForeign}, {"datasource.yaml", reasonForeign}, {"empty.yaml", "empty"},

@@ -5,7 +5,6 @@ package manifest
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strconv"
 )
 
@@ -56,12 +55,6 @@ func (f Failure) Error() string { return f.String() + ": " + f.Cause }
 // Skip is a file or a folder that was left out on purpose.
 type Skip struct {
 	File, Reason string
-}
-
-// Doubts reports whether something that could not be read may declare an object of this name. Such an
-// object must not be pruned, although Documents lacks it.
-func (r *Result) Doubts(name string) bool {
-	return slices.ContainsFunc(r.Failures, func(f Failure) bool { return f.Name == "" || f.Name == name })
 }
 
 // content is what one file or one kustomization yields.

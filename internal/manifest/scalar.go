@@ -1,11 +1,9 @@
 package manifest
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -21,8 +19,10 @@ func isString(node *yaml.Node) bool {
 	if node == nil || node.Kind != yaml.ScalarNode {
 		return false
 	}
-	if _, isBoolean := yaml11Booleans[node.Value]; isBoolean && node.Style == 0 {
-		return false
+	if node.Style == 0 && len(node.Value) <= len("yes") {
+		if _, isBoolean := yaml11Booleans[node.Value]; isBoolean {
+			return false
+		}
 	}
 	tag := node.ShortTag()
 	return tag == "!!str" || tag == "!!timestamp" || tag == "!!merge"
@@ -71,49 +71,4 @@ func stringKey(key *yaml.Node) (*yaml.Node, *Failure) {
 
 func stringNode(text string, line int) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text, Line: line}
-}
-
-const (
-	ciphertextPrefix = "ENC[AES256_GCM,data:"
-	causeEncrypted   = "this is encrypted with SOPS, and ciphertext is never applied; exclude the file, or deliver the Secret another way"
-)
-
-// appendJSON encodes an expanded tree.
-func appendJSON(out []byte, node *yaml.Node) ([]byte, *Failure) {
-	if node.Kind == yaml.ScalarNode {
-		return appendScalar(out, node)
-	}
-	brackets, separators := "[]", ",,"
-	if node.Kind == yaml.MappingNode {
-		brackets, separators = "{}", ",:"
-	}
-	out = append(out, brackets[0])
-	for i, child := range node.Content {
-		if i > 0 {
-			out = append(out, separators[i%2])
-		}
-		var failure *Failure
-		if out, failure = appendJSON(out, child); failure != nil {
-			return nil, failure
-		}
-	}
-	return append(out, brackets[1]), nil
-}
-
-func appendScalar(out []byte, node *yaml.Node) ([]byte, *Failure) {
-	var value any = node.Value
-	switch {
-	case !isString(node):
-		var failure *Failure
-		if value, failure = scalarValue(node); failure != nil {
-			return nil, failure
-		}
-	case strings.HasPrefix(node.Value, ciphertextPrefix):
-		return nil, failureAt(node.Line, causeEncrypted)
-	}
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return nil, failureAt(node.Line, "infinity and NaN cannot be sent to Kubernetes; quote the value")
-	}
-	return append(out, encoded...), nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -48,13 +47,17 @@ func (m *meter) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n := copy(p[:min(len(p), 4096)], m.rest)
-	for _, mark := range []string{",", ":", "- ", "-\n", "-\r", "-\t", "?", "["} {
-		m.values += bytes.Count(p[:n], []byte(mark))
+	if m.values+len(m.rest) > maxValues { // Most files are too short to reach the limit.
+		for _, mark := range []string{",", ":", "- ", "-\n", "-\r", "-\t", "?", "["} {
+			m.values += bytes.Count(p[:n], []byte(mark))
+		}
 	}
 	m.rest = m.rest[n:]
 	return n, nil
 }
 
+// yamlDocuments needs v3 of the library, which splits text into values as kubectl does. v4 follows YAML 1.2
+// instead: it refuses [cat, -] and "it\'s", and gives [C:] and some block scalars other values.
 func yamlDocuments(input *meter) func() (*yaml.Node, *Failure) {
 	text, decoder := input.rest, yaml.NewDecoder(input)
 	return func() (*yaml.Node, *Failure) {
@@ -68,68 +71,4 @@ func yamlDocuments(input *meter) func() (*yaml.Node, *Failure) {
 		}
 		return nil, yamlFailure(text, err)
 	}
-}
-
-// jsonParser builds the same tree from JSON as the YAML parser does, lines included.
-type jsonParser struct {
-	*json.Decoder
-	text         []byte
-	offset, line int
-}
-
-func jsonDocuments(input *meter) func() (*yaml.Node, *Failure) {
-	p := &jsonParser{Decoder: json.NewDecoder(input), text: input.rest, line: 1}
-	p.UseNumber()
-	return func() (*yaml.Node, *Failure) {
-		if len(bytes.TrimSpace(p.text[p.offset:])) == 0 {
-			return nil, nil
-		}
-		return p.value(0)
-	}
-}
-
-func (p *jsonParser) token() (json.Token, *Failure) {
-	token, err := p.Token()
-	end := int(p.InputOffset())
-	p.line += bytes.Count(p.text[p.offset:end], []byte("\n"))
-	p.offset = end
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, failureAt(p.line, "invalid JSON: %v", syntax)
-	}
-	if err != nil {
-		return nil, failureAt(p.line, "invalid JSON: the file ends too early")
-	}
-	return token, nil
-}
-
-func (p *jsonParser) value(depth int) (*yaml.Node, *Failure) {
-	token, failure := p.token()
-	if failure != nil {
-		return nil, failure
-	}
-	node := &yaml.Node{Kind: yaml.ScalarNode, Line: p.line}
-	switch token := token.(type) {
-	case string:
-		node.Value, node.Style = token, yaml.DoubleQuotedStyle
-	case json.Number:
-		node.Value = token.String()
-	case bool:
-		node.Value = strconv.FormatBool(token)
-	case json.Delim:
-		if depth > maxNesting {
-			return nil, tooDeep(node)
-		}
-		if node.Kind = yaml.SequenceNode; token == '{' {
-			node.Kind = yaml.MappingNode
-		}
-		for p.More() {
-			child, failure := p.value(depth + 1)
-			if failure != nil {
-				return nil, failure
-			}
-			node.Content = append(node.Content, child)
-		}
-		_, failure = p.token()
-	}
-	return node, failure
 }
