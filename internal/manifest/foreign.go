@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,10 +14,8 @@ import (
 const reasonForeign = "not a Kubernetes manifest"
 
 var (
-	foreignNames = []string{
-		"package.json", "package-lock.json", "tsconfig*.json", "jsconfig.json", "renovate.json", "*.schema.json",
-		"pnpm-lock.yaml", "mkdocs.y*ml", "helmfile.y*ml", "values.y*ml", "values[-.]*.y*ml", "compose.y*ml", "docker-compose*.y*ml",
-	}
+	foreignName = regexp.MustCompile(`(?s)^(?:(?:package|package-lock|tsconfig.*|jsconfig|renovate)\.json|pnpm-lock\.yaml|` +
+		`(?:mkdocs|helmfile|values|values[-.].*|compose|docker-compose.*)\.y.*ml)$`)
 	// toolGroups look like API groups, and are read by programs other than an API server.
 	toolGroups = []string{
 		"kustomize.config.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io", "kind.x-k8s.io", "k3d.io", "eksctl.io",
@@ -29,10 +26,7 @@ var (
 )
 
 func isForeignName(name string) bool {
-	return slices.ContainsFunc(foreignNames, func(pattern string) bool {
-		matches, _ := path.Match(pattern, name)
-		return matches
-	})
+	return foreignName.MatchString(name) || strings.HasSuffix(name, ".schema.json")
 }
 
 // isForeign reports whether a document is plainly not meant to be an object.

@@ -196,6 +196,18 @@ func TestPlainlyForeignFilesAreSkippedWithAReason(t *testing.T) {
 	}, result.Skipped)
 }
 
+func TestOnlyTheNamesOfOtherToolsExcuseInvalidSyntax(t *testing.T) {
+	for _, name := range []string{
+		"package.json", "package-lock.json", "tsconfig.base.json", "jsconfig.json", "renovate.json", "a.schema.json", "pnpm-lock.yaml",
+		"mkdocs.yml", "helmfile.yaml", "a/Values.YAML", "values-prod.yml", "values.prod.yaml", "compose.yaml", "docker-compose.test.yml",
+	} {
+		assert.Equal(t, []Skip{{name, reasonForeign}}, readOne(t, name, "]").Skipped)
+	}
+	for _, name := range []string{"my-values.yaml", "valuestore.yaml", "values.json", "package.yaml", "schema.json", "values/a.yaml"} {
+		requireFailure(t, readOne(t, name, "]"), name+":1", "invalid")
+	}
+}
+
 func TestAForeignNameDoesNotHideADamagedManifest(t *testing.T) {
 	requireFailure(t, readOne(t, "values.yaml", configMap("a")+"\tdata: {}\n"), "values.yaml:5", "invalid YAML")
 }

@@ -81,6 +81,7 @@ func (w *walker) folder(dir, relative string, included bool) error {
 		}
 		return nil
 	}
+	w.units = slices.Grow(w.units, len(entries))
 	for _, entry := range entries {
 		if err := w.entry(entry, path.Join(dir, entry.Name()), path.Join(relative, entry.Name()), included); err != nil {
 			return err
