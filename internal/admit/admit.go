@@ -2,61 +2,15 @@
 package admit
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/tenure-operator/tenure/apis/shared"
 )
-
-// StoredSpec returns the spec that an update replaces, and an empty one on create. A defaulted field that an
-// update leaves out takes its value from there: cmp.Or(spec.Field, stored.Field, default).
-func StoredSpec[Spec any](ctx context.Context) (Spec, error) {
-	var stored struct {
-		Spec Spec `json:"spec"`
-	}
-	request, err := admission.RequestFromContext(ctx)
-	if err == nil && len(request.OldObject.Raw) > 0 {
-		err = json.Unmarshal(request.OldObject.Raw, &stored)
-	}
-	return stored.Spec, err
-}
-
-// Validator refuses a create or an update for which check finds faults. stored is the zero T on create.
-type Validator[T client.Object] func(ctx context.Context, obj, stored T) (admission.Warnings, field.ErrorList)
-
-// ValidateCreate implements admission.Validator.
-func (check Validator[T]) ValidateCreate(ctx context.Context, obj T) (admission.Warnings, error) {
-	var none T
-	return check.ValidateUpdate(ctx, none, obj)
-}
-
-// ValidateUpdate implements admission.Validator.
-func (check Validator[T]) ValidateUpdate(ctx context.Context, stored, obj T) (admission.Warnings, error) {
-	warnings, faults := check(ctx, obj, stored)
-	return warnings, Refuse(ctx, obj, faults)
-}
-
-// ValidateDelete implements admission.Validator. Deletion is never refused.
-func (Validator[T]) ValidateDelete(context.Context, T) (admission.Warnings, error) { return nil, nil }
-
-// Refuse turns faults into the error that kubectl shows field by field. It returns nil if there are none.
-func Refuse(ctx context.Context, obj client.Object, faults field.ErrorList) error {
-	if len(faults) == 0 {
-		return nil
-	}
-	request, _ := admission.RequestFromContext(ctx) // Without one the error only lacks the kind.
-	return apierrors.NewInvalid(schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}, obj.GetName(), faults)
-}
 
 // Name returns a fault if a name that is given breaks a rule, such as validation.IsDNS1123Label.
 func Name(path *field.Path, name string, rule func(string) []string) field.ErrorList {

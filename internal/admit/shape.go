@@ -21,9 +21,12 @@ import (
 // maxFaults keeps the answer to a hopeless document short.
 const maxFaults = 20
 
+// ShapeCheck finds faults in an object as it was sent.
+type ShapeCheck func(document map[string]any) field.ErrorList
+
 // RefuseMisshapen refuses a document in which check finds faults, before next's typed decoder can drop them.
 // A client need not ask for strict validation, and Helm 3 does not.
-func RefuseMisshapen(next admission.Handler, check func(document map[string]any) field.ErrorList) admission.Handler {
+func RefuseMisshapen(next admission.Handler, check ShapeCheck) admission.Handler {
 	return admission.HandlerFunc(func(ctx context.Context, request admission.Request) admission.Response {
 		var document map[string]any
 		if err := json.Unmarshal(request.Object.Raw, &document); err != nil {

@@ -39,8 +39,8 @@ type Policies struct {
 
 // Register adds the webhooks of both kinds to mgr.
 func (w *Policies) Register(mgr manager.Manager) {
-	register[*cleanupv1.CleanupPolicy](mgr, w, "cleanuppolicy")
-	register[*cleanupv1.ClusterCleanupPolicy](mgr, w, "clustercleanuppolicy")
+	w.register[*cleanupv1.CleanupPolicy](mgr, "cleanuppolicy")
+	w.register[*cleanupv1.ClusterCleanupPolicy](mgr, "clustercleanuppolicy")
 }
 
 type twin interface {
@@ -48,26 +48,17 @@ type twin interface {
 	cleanupv1.Policy
 }
 
-func register[T twin](mgr manager.Manager, w *Policies, name string) {
-	mutating := admission.WithDefaulter[T](mgr.GetScheme(), defaulter[T]{w})
-	// This is the first to see a request, and must explain what the typed decoder would drop or choke on.
-	mutating.Handler = admit.RefuseMisshapen(mutating.Handler, checkShape)
-	mgr.GetWebhookServer().Register("/mutate-"+name, mutating)
-
-	mgr.GetWebhookServer().Register("/validate-"+name, admission.WithValidator[T](mgr.GetScheme(),
-		admit.Validator[T](func(ctx context.Context, policy, stored T) (admission.Warnings, field.ErrorList) {
-			var none T
-			if stored == none {
-				return w.validate(ctx, policy, nil)
-			}
-			return w.validate(ctx, policy, stored)
-		})))
+func (w *Policies) register[T twin](mgr manager.Manager, name string) {
+	admit.Register(mgr, name, checkShape, w.setDefaults[T], func(ctx context.Context, policy, stored T) (admission.Warnings, field.ErrorList) {
+		var none T
+		if stored == none {
+			return w.validate(ctx, policy, nil)
+		}
+		return w.validate(ctx, policy, stored)
+	})
 }
 
-type defaulter[T twin] struct{ *Policies }
-
-// Default implements admission.Defaulter.
-func (d defaulter[T]) Default(ctx context.Context, policy T) error {
+func (w *Policies) setDefaults[T twin](ctx context.Context, policy T) error {
 	stored, err := admit.StoredSpec[cleanupv1.CleanupPolicySpec](ctx)
 	if err != nil {
 		return err
@@ -77,7 +68,7 @@ func (d defaulter[T]) Default(ctx context.Context, policy T) error {
 		seed = rand.Text() // With generateName there is no name yet, and the prefix would give all the same minute.
 	}
 	spec := policy.PolicySpec()
-	spec.Schedule = cmp.Or(spec.Schedule, stored.Schedule, d.DefaultSchedule, schedule.Hourly(seed))
+	spec.Schedule = cmp.Or(spec.Schedule, stored.Schedule, w.DefaultSchedule, schedule.Hourly(seed))
 	spec.TimeZone = cmp.Or(spec.TimeZone, stored.TimeZone, "UTC")
 	spec.DeletionPropagationPolicy = cmp.Or(spec.DeletionPropagationPolicy, stored.DeletionPropagationPolicy, metav1.DeletePropagationBackground)
 	return nil

@@ -31,27 +31,21 @@ type Agents struct {
 func (w Agents) Register(mgr manager.Manager) error {
 	return errors.Join(
 		builder.WebhookManagedBy(mgr, &installer.AgentAction{}).
-			WithDefaulter(actionDefaulter(w)).
+			WithDefaulter(admit.Defaulter[*installer.AgentAction](w.defaultAction)).
 			WithValidator(admit.Validator[*installer.AgentAction](w.validateAction)).Complete(),
 		builder.WebhookManagedBy(mgr, &installer.AgentConfig{}).
-			WithDefaulter(agentConfigDefaulter(w)).
+			WithDefaulter(admit.Defaulter[*installer.AgentConfig](w.defaultConfig)).
 			WithValidator(admit.Validator[*installer.AgentConfig](validateAgentConfig)).Complete(),
 	)
 }
 
-type agentConfigDefaulter Agents
-
-// Default implements admission.Defaulter.
-func (d agentConfigDefaulter) Default(ctx context.Context, config *installer.AgentConfig) error {
+func (w Agents) defaultConfig(ctx context.Context, config *installer.AgentConfig) error {
 	stored, err := admit.StoredSpec[installer.Retention](ctx)
-	config.Spec.Retention = agent.FirstRetention(config.Spec.Retention, stored, d.Defaults)
+	config.Spec.Retention = agent.FirstRetention(config.Spec.Retention, stored, w.Defaults)
 	return err
 }
 
-type actionDefaulter Agents
-
-// Default implements admission.Defaulter.
-func (d actionDefaulter) Default(ctx context.Context, action *installer.AgentAction) error {
+func (w Agents) defaultAction(ctx context.Context, action *installer.AgentAction) error {
 	stored, err := admit.StoredSpec[installer.Retention](ctx)
 	if action.Spec.Retention = agent.FirstRetention(action.Spec.Retention, stored); err != nil || agent.HasBothTTLs(action.Spec.Retention) {
 		return err
@@ -59,11 +53,11 @@ func (d actionDefaulter) Default(ctx context.Context, action *installer.AgentAct
 	if len(checkConfigName(action.Spec)) > 0 {
 		return nil // Validation refuses it, and names the field.
 	}
-	config, err := agent.Config(ctx, d.Configs, action)
+	config, err := agent.Config(ctx, w.Configs, action)
 	if agent.IsConfigNotFound(err) {
 		// Helm and kubectl may send an action just before its config. It waits, and gets that config's TTLs.
 		return nil
 	}
-	action.Spec.Retention = agent.FirstRetention(action.Spec.Retention, config.Retention, d.Defaults)
+	action.Spec.Retention = agent.FirstRetention(action.Spec.Retention, config.Retention, w.Defaults)
 	return err
 }
