@@ -17,7 +17,8 @@ type Caveats struct {
 	Unread []Unread `json:"unread,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
 
-	mu sync.Mutex
+	mu    sync.Mutex
+	noted map[string]bool
 }
 
 // Unread is something that could not be read.
@@ -40,8 +41,11 @@ func (c *Caveats) Missed(what string, err error) {
 func (c *Caveats) Notef(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if note := fmt.Sprintf(format, args...); !slices.Contains(c.Notes, note) {
-		c.Notes = append(c.Notes, note)
+	if note := fmt.Sprintf(format, args...); !c.noted[note] {
+		if c.noted == nil {
+			c.noted = map[string]bool{}
+		}
+		c.Notes, c.noted[note] = append(c.Notes, note), true
 	}
 }
 
