@@ -47,7 +47,7 @@ func (p *plugin) plan() *cobra.Command {
 					return err
 				}
 			}
-			return cmp.Or(show(p, plans, render.Plans), diffStatus(plans))
+			return cmp.Or(p.show(plans, render.Plans), diffStatus(plans))
 		}),
 	})
 	command.Flags().StringArrayVarP(&files, "filename", "f", nil, "A file or a folder of resources, or - for standard input.")

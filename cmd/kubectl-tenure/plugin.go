@@ -100,7 +100,7 @@ func (p *plugin) scope(s *session.Session) string {
 }
 
 // show prints an answer in the format that was asked for.
-func show[T any](p *plugin, answer T, inWords func(*terminal.Printer, T)) error {
+func (p *plugin) show[T any](answer T, inWords func(*terminal.Printer, T)) error {
 	switch p.output {
 	case "json":
 		return p.out.JSON(answer)
@@ -130,7 +130,7 @@ func (p *plugin) follow(ctx context.Context, resource shared.Resource, asked str
 		return err
 	}
 	result := inspect.Summarize(ended)
-	if err := show(p, result, render.Summary); err != nil || result.State == resources.Ready {
+	if err := p.show(result, render.Summary); err != nil || result.State == resources.Ready {
 		return err
 	}
 	return exitCode(1)

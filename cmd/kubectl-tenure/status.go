@@ -21,7 +21,7 @@ func (p *plugin) status() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(p, overview, render.Overview)
+			return p.show(overview, render.Overview)
 		}),
 	}))
 }

@@ -23,6 +23,6 @@ func (p *plugin) tree() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(p, tree, render.Tree)
+		return p.show(tree, render.Tree)
 	})
 }

@@ -28,7 +28,7 @@ func (p *plugin) upcoming() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(p, timeline, render.Timeline)
+			return p.show(timeline, render.Timeline)
 		}),
 	}))
 	command.Flags().StringVar(&within, "within", "24h", "How far to look ahead, such as 90m, 7d or 2w.")

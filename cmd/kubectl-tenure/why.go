@@ -26,7 +26,7 @@ func (p *plugin) why() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(p, explanation, render.Explanation)
+			return p.show(explanation, render.Explanation)
 		}),
 	})
 }
