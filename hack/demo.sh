@@ -47,6 +47,7 @@ prepare() {
   local count=1 name
   while kubectl get namespace "$namespace" >/dev/null 2>&1; do namespace=shop-$((++count)); done
   kubectl create namespace "$namespace" >/dev/null
+  say "The commands of this tour run in the namespace $namespace."
 
   mkdir -p "$repository/production"
   in_git init --quiet --initial-branch main
@@ -104,14 +105,18 @@ hold() {
 
 cleanup() {
   say "A CleanupPolicy deletes what matches, and spares what is marked to be kept."
-  local name
+  local name schedule sample=$samples/cleanup/scratch-configmaps.yaml policy=cleanuppolicy/scratch-configmaps
   for name in notes draft ledger; do k create configmap "$name" >/dev/null; done
   k label configmaps notes draft ledger scratch=true >/dev/null
   show label configmap/ledger tenure.dev/keep=true
-  tenure 1 "2 to delete, 1 spared" plan --filename "$samples/cleanup/scratch-configmaps.yaml"
-  show apply --filename "$samples/cleanup/scratch-configmaps.yaml"
-  local policy=cleanuppolicy/scratch-configmaps
-  [[ $(field $policy .spec.schedule) =~ ^[0-9]+\ \*\ \*\ \*\ \*$ ]] || fail "the schedule was not defaulted"
+  tenure 1 "2 to delete, 1 spared" plan --filename "$sample"
+  schedule=$(k apply --filename "$sample" --dry-run=server --output 'jsonpath={.spec.schedule}')
+  [[ $schedule =~ ^[0-9]+\ \*\ \*\ \*\ \*$ ]] || fail "the schedule was not defaulted"
+
+  # The default's tick could come at any moment of the tour, and take the ConfigMaps early. @every counts from creation.
+  say "Its schedule would default to '$schedule'. This one is to run in an hour, or when it is asked to."
+  k patch --local --filename "$sample" --type merge --patch '{"spec": {"schedule": "@every 1h"}}' --output yaml |
+    show apply --filename -
   tenure 0 "ConfigMap/$namespace/notes" upcoming
   tenure 0 "deleted 2, spared 1" run $policy
   await delete configmap/notes configmap/draft
@@ -121,7 +126,7 @@ cleanup() {
 
   say "A policy that could wipe a namespace by accident is refused."
   local refusal
-  refusal=$(sed '/selector:/,$d' "$samples/cleanup/scratch-configmaps.yaml" | show apply --filename -) && fail "it was accepted"
+  refusal=$(sed '/selector:/,$d' "$sample" | show apply --filename -) && fail "it was accepted"
   echo "$refusal" | grep -E '^\$|invalid' || fail "$refusal"
 }
 
@@ -164,7 +169,10 @@ tenure 0 "CleanupPolicy/$namespace/scratch-configmaps" status
 
 cat <<END
 
-That took $SECONDS s. The sandbox is still up, and "make down" wipes it. Next:
+That took $SECONDS s. The sandbox is still up, and "make down" wipes it. To go on by yourself:
 
-  export KUBECONFIG="$KUBECONFIG" PATH="$PWD/bin:\$PATH"; kubectl tenure status --all-namespaces
+  export KUBECONFIG="$KUBECONFIG" PATH="$PWD/bin:\$PATH"
+  kubectl tenure status --all-namespaces
+
+docs/sandbox.md has more to try.
 END
