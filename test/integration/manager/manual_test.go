@@ -12,11 +12,16 @@ import (
 )
 
 var (
-	yamlExample    = regexp.MustCompile("(?ms)^```yaml\n(.*?)^```")
+	codeBlock      = regexp.MustCompile("(?ms)^( *)```(\\w*)\n(.*?)^ *```$")
+	manifestStart  = regexp.MustCompile(`(?m)^\{?apiVersion:`)
+	heading        = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchor    = regexp.MustCompile(`[^\w -]`)
 	namedNamespace = regexp.MustCompile(`\bnamespace: ([a-z0-9-]+)`)
-	localLink      = regexp.MustCompile(`\]\(([^:)#]+)(#[^)]*)?\)`)
+	localLink      = regexp.MustCompile(`\]\(([^:)#]*)(?:#([^)]*))?\)`)
 	reasonConstant = regexp.MustCompile(`(?m)^\tReason\w+ += "(\w+)"`)
 )
+
+var pages = []string{"*.md", "docs/*.md", "charts/*/*.md", "test/*/*.md"}
 
 // read returns the text of the project's files that match the patterns, by path.
 func read(t *testing.T, patterns ...string) map[string]string {
@@ -39,9 +44,17 @@ func read(t *testing.T, patterns ...string) map[string]string {
 func TestEveryExampleAndSampleIsAdmitted(t *testing.T) {
 	sb.Manager.Start(t)
 	examples := read(t, "config/samples/*/*.yaml")
-	for path, text := range read(t, "*.md", "docs/*.md") {
-		for _, match := range yamlExample.FindAllStringSubmatch(text, -1) {
-			examples[path] += "---\n" + match[1]
+	for path, text := range read(t, pages...) {
+		blocks := codeBlock.FindAllStringSubmatch(text, -1)
+		assert.Equal(t, strings.Count(text, "```"), 2*len(blocks), "%s has a code block that this test cannot read", path)
+		for _, block := range blocks {
+			indent, language := block[1], block[2]
+			code := strings.ReplaceAll("\n"+block[3], "\n"+indent, "\n")
+			if language == "yaml" {
+				examples[path] += "---" + code
+			} else {
+				assert.NotRegexp(t, manifestStart, code, "%s has a manifest outside a yaml block", path)
+			}
 		}
 	}
 	for path, text := range examples {
@@ -54,18 +67,38 @@ func TestEveryExampleAndSampleIsAdmitted(t *testing.T) {
 }
 
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
-	for path, text := range read(t, "*.md", "docs/*.md", "charts/*/*.md", "test/*/*.md") {
+	texts := read(t, pages...)
+	for path, text := range texts {
 		for _, match := range localLink.FindAllStringSubmatch(text, -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(path), match[1]))
+			target, anchor := path, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
+			}
+			_, err := os.Stat(target)
 			assert.NoError(t, err, path)
+			if anchor != "" {
+				assert.Contains(t, anchors(texts[target]), anchor, "%s links to %s", path, target)
+			}
 		}
 	}
 }
 
+// anchors returns the names that GitHub gives to a page's headings.
+func anchors(page string) []string {
+	var names []string
+	for _, match := range heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+		name := notInAnchor.ReplaceAllString(strings.ToLower(match[1]), "")
+		names = append(names, strings.ReplaceAll(name, " ", "-"))
+	}
+	return names
+}
+
 func TestManualExplainsEveryReason(t *testing.T) {
 	var manual strings.Builder
-	for _, text := range read(t, "docs/*.md") {
-		manual.WriteString(text)
+	for path, text := range read(t, "docs/*.md") {
+		if filepath.Base(path) != "api.md" { // It only repeats the types' comments.
+			manual.WriteString(text)
+		}
 	}
 	for path, text := range read(t, "apis/shared/*.go", "apis/*/v1alpha1/*.go") {
 		for _, match := range reasonConstant.FindAllStringSubmatch(text, -1) {
