@@ -7,6 +7,10 @@ cd "$(dirname "$0")/.."
 controller_gen=$1
 shift
 
+# Everything is written here first, under the path that it will have, so that a run that fails changes nothing.
+staged=$(mktemp -d)
+trap 'rm -rf "$staged"' EXIT
+
 # run GENERATOR... -- FOLDER... runs controller-gen on the Go packages under the folders.
 run() {
   local arguments=() folder
@@ -44,7 +48,7 @@ label() {
 # A webhook that fails closed is called only for a new or changed spec, or for a field that has slipped out
 # of it. Every other edit, such as removing a finalizer, must pass while the operator is down.
 finish_webhooks() {
-  local group=$1 file=config/webhook/$1/manifests.yaml
+  local group=$1 file=$staged/config/webhook/$1/manifests.yaml
   [[ -f $file ]] || return 0
   edit "$file" \
     -e "s/^  name: [a-z]*-webhook-configuration$/  name: tenure-$group/" \
@@ -57,20 +61,27 @@ finish_webhooks() {
   label "$file"
 }
 
+deep_copies() {
+  local package
+  for package in "$@"; do run object "output:object:dir=$staged/$package" -- "$package"; done
+}
+
+earlier=()
 for group in "$@"; do
   role=config/rbac/$group/role.yaml
-  rbac=("rbac:roleName=tenure-$group" "output:rbac:dir=config/rbac/$group")
+  rbac=("rbac:roleName=tenure-$group" "output:rbac:dir=$staged/config/rbac/$group")
+  earlier+=("$role")
   case $group in
   core)
-    rm -f "$role"
-    run object -- apis/shared
+    deep_copies apis/shared
     run "${rbac[@]}" -- cmd/manager internal
     ;;
   installer | gittrack | cleanup)
-    rm -f "$role" "config/webhook/$group/manifests.yaml" "config/crd/bases/$group".*.yaml
-    run object crd output:crd:dir=config/crd/bases -- "apis/$group"
-    run "${rbac[@]}" webhook "output:webhook:dir=config/webhook/$group" -- "controllers/$group" "webhooks/$group"
-    label "config/crd/bases/$group".*.yaml
+    earlier+=("config/webhook/$group/manifests.yaml" "config/crd/bases/$group".*.yaml)
+    deep_copies "apis/$group"/v*
+    run crd "output:crd:dir=$staged/config/crd/bases" -- "apis/$group"
+    run "${rbac[@]}" webhook "output:webhook:dir=$staged/config/webhook/$group" -- "controllers/$group" "webhooks/$group"
+    label "$staged/config/crd/bases/$group".*.yaml
     finish_webhooks "$group"
     ;;
   *)
@@ -78,7 +89,12 @@ for group in "$@"; do
     exit 1
     ;;
   esac
-  label "$role"
+  label "$staged/$role"
+done
+
+cp -R "$staged"/* .
+for file in "${earlier[@]}"; do
+  [[ -e $staged/$file ]] || rm -f "$file"
 done
 
 # base FOLDER PATH... writes the folder's kustomization, which takes those of the paths that exist.
