@@ -111,7 +111,7 @@ replicas: 2
 podDisruptionBudget:
   # Let a drain evict one pod at a time.
   enabled: true
-# Requests and limits of the manager. The limit leaves room for two kustomize builds of 192 MiB each.
+# Requests and limits of the manager. The limit leaves room for two kustomize builds of 320 MiB each.
 # @schema {propertyNames: {enum: [requests, limits, claims]}}
 resources:
   requests: {cpu: 50m, memory: 128Mi}
