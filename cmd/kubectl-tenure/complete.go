@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenure-operator/tenure/internal/objects"
+	"github.com/tenure-operator/tenure/internal/plugin/session"
 	"github.com/tenure-operator/tenure/internal/plugin/terminal"
 	"github.com/tenure-operator/tenure/internal/resources"
 )
@@ -64,7 +65,7 @@ func (p *plugin) kindNames(ctx context.Context, wanted []resources.Kind) []strin
 	if len(wanted) > 0 {
 		return names
 	}
-	s, err := p.open(ctx)
+	s, err := p.open(ctx, session.Cached)
 	if err != nil {
 		return nil
 	}
@@ -79,7 +80,7 @@ func (p *plugin) kindNames(ctx context.Context, wanted []resources.Kind) []strin
 }
 
 func (p *plugin) names(ctx context.Context, kind string) []string {
-	s, err := p.open(ctx)
+	s, err := p.open(ctx, session.Cached)
 	if err != nil {
 		return nil
 	}

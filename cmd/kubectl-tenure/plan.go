@@ -33,7 +33,7 @@ func (p *plugin) plan() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: p.connected(func(ctx context.Context, s *session.Session, args []string) error {
+		RunE: p.connected(session.Fresh, func(ctx context.Context, s *session.Session, args []string) error {
 			subjects, err := p.subjects(ctx, s, files, args)
 			if err != nil {
 				return err
@@ -41,11 +41,9 @@ func (p *plugin) plan() *cobra.Command {
 			if options.From != "" && !slices.ContainsFunc(subjects, func(r shared.Resource) bool { return ownership.IsTrack(resources.Ref(r)) }) {
 				return errors.New("--from is only for tracks")
 			}
-			plans := make([]*preview.Plan, len(subjects))
-			for i, subject := range subjects {
-				if plans[i], err = preview.Of(ctx, s, subject, options); err != nil {
-					return err
-				}
+			plans, err := preview.Of(ctx, s, options, subjects...)
+			if err != nil {
+				return err
 			}
 			return cmp.Or(p.show(plans, render.Plans), diffStatus(plans))
 		}),

@@ -42,9 +42,9 @@ func namesObject(command *cobra.Command, args []string) error {
 }
 
 // connected gives a command its session.
-func (p *plugin) connected(run func(ctx context.Context, s *session.Session, args []string) error) func(*cobra.Command, []string) error {
+func (p *plugin) connected(from session.Discovery, run func(ctx context.Context, s *session.Session, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		s, err := p.open(command.Context())
+		s, err := p.open(command.Context(), from)
 		if err != nil {
 			return err
 		}
@@ -52,14 +52,14 @@ func (p *plugin) connected(run func(ctx context.Context, s *session.Session, arg
 	}
 }
 
-func (p *plugin) open(ctx context.Context) (*session.Session, error) {
-	return session.Open(ctx, p.flags, "kubectl-tenure/"+version)
+func (p *plugin) open(ctx context.Context, from session.Discovery) (*session.Session, error) {
+	return session.Open(ctx, p.flags, "kubectl-tenure/"+version, from)
 }
 
 // onResource makes a command work on the one resource that its arguments name.
 func (p *plugin) onResource(command *cobra.Command, wanted []resources.Kind, run func(context.Context, *session.Session, shared.Resource) error) *cobra.Command {
 	command.Args, command.ValidArgsFunction = namesObject, p.completeResource(wanted)
-	command.RunE = p.connected(func(ctx context.Context, s *session.Session, args []string) error {
+	command.RunE = p.connected(session.Cached, func(ctx context.Context, s *session.Session, args []string) error {
 		resource, err := s.Resource(ctx, args, wanted)
 		if err != nil {
 			return err

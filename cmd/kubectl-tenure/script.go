@@ -23,7 +23,7 @@ func (p *plugin) script() *cobra.Command {
 		Example:           "  kubectl tenure script edge-1 | ssh edge-1 sudo bash",
 		Args:              namesObject,
 		ValidArgsFunction: p.completeNames(kind),
-		RunE: p.connected(func(ctx context.Context, s *session.Session, args []string) error {
+		RunE: p.connected(session.Cached, func(ctx context.Context, s *session.Session, args []string) error {
 			if len(args) == 1 && !strings.Contains(args[0], "/") {
 				args = []string{kind, args[0]}
 			}

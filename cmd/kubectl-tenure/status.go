@@ -16,7 +16,7 @@ func (p *plugin) status() *cobra.Command {
 		Short:   "List everything that Tenure runs, with holds and failures first",
 		Example: "  kubectl tenure status -A",
 		Args:    cobra.NoArgs,
-		RunE: p.connected(func(ctx context.Context, s *session.Session, _ []string) error {
+		RunE: p.connected(session.Cached, func(ctx context.Context, s *session.Session, _ []string) error {
 			overview, err := inspect.Status(ctx, s, p.scope(s))
 			if err != nil {
 				return err

@@ -19,7 +19,7 @@ func (p *plugin) upcoming() *cobra.Command {
 		Short:   "List what policies and TTLs will delete, in order of time",
 		Example: "  kubectl tenure upcoming -A --within 7d",
 		Args:    cobra.NoArgs,
-		RunE: p.connected(func(ctx context.Context, s *session.Session, _ []string) error {
+		RunE: p.connected(session.Fresh, func(ctx context.Context, s *session.Session, _ []string) error {
 			span, err := lifetime.ParseDuration(within)
 			if err != nil {
 				return fmt.Errorf("--within: %w", err)

@@ -17,7 +17,7 @@ func (p *plugin) why() *cobra.Command {
 		Example:           "  kubectl tenure why deployment/web -n shop",
 		Args:              namesObject,
 		ValidArgsFunction: p.completeResource(nil),
-		RunE: p.connected(func(ctx context.Context, s *session.Session, args []string) error {
+		RunE: p.connected(session.Cached, func(ctx context.Context, s *session.Session, args []string) error {
 			address, err := s.Address(args)
 			if err != nil {
 				return err

@@ -24,6 +24,9 @@ func (c cluster) Distributions(ctx context.Context) ([]installer.Distribution, e
 }
 
 func (p *previewer) distribution(ctx context.Context, d *installer.Distribution) error {
+	if err := p.actAs(ctx, d); err != nil {
+		return err
+	}
 	applier, err := p.Applier(ctx, d, &p.plan.Caveats, p.actor)
 	if err != nil {
 		return err

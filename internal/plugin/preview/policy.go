@@ -8,6 +8,9 @@ import (
 )
 
 func (p *previewer) policy(ctx context.Context, policy cleanupv1.Policy) error {
+	if err := p.actAs(ctx, policy); err != nil {
+		return err
+	}
 	forecast, err := p.Forecast(policy, p.served, &p.plan.Caveats)
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	cleanupv1 "github.com/tenure-operator/tenure/apis/cleanup/v1alpha1"
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
@@ -14,52 +13,12 @@ import (
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/apply"
 	"github.com/tenure-operator/tenure/internal/deletion"
+	"github.com/tenure-operator/tenure/internal/gitsource"
 	"github.com/tenure-operator/tenure/internal/kinds"
 	"github.com/tenure-operator/tenure/internal/objects"
 	"github.com/tenure-operator/tenure/internal/plugin/session"
 	"github.com/tenure-operator/tenure/internal/resources"
 )
-
-// Deleted is the action, beside those of package apply, of an object that would be deleted.
-const Deleted apply.Action = "Deleted"
-
-// Plan is what one resource would do.
-type Plan struct {
-	Resource shared.ObjectRef `json:"resource"`
-	// Account is whose rights it was judged with. It is empty if they were the user's own.
-	Account string `json:"account,omitempty"`
-	// Source is the commit or the local folder that a track was judged against.
-	Source string `json:"source,omitempty"`
-	// At is the time of the run that a policy was judged for.
-	At      time.Time `json:"at,omitzero"`
-	Changes []Change  `json:"changes"`
-	// Hold says why the deletions would wait for approval, if they would.
-	Hold string `json:"hold,omitempty"`
-	// Spared would be deleted but for a rule that protects them.
-	Spared []shared.Finding `json:"spared,omitempty"`
-	// Failures are the files and objects that the operator would fail on, or that could not be judged.
-	Failures []Failure `json:"failures,omitempty"`
-	session.Caveats
-
-	// Proposal is what an approval would release.
-	Proposal deletion.Proposal `json:"-"`
-}
-
-// Change is what would become of one object.
-type Change struct {
-	Object shared.ObjectRef `json:"object"`
-	Action apply.Action     `json:"action"`
-	// Diff is in the unified format, with Secret values masked.
-	Diff string `json:"diff,omitempty"`
-}
-
-// Failure is a file or an object, and what is wrong with it.
-type Failure struct {
-	Subject string `json:"subject"`
-	Message string `json:"message"`
-	// Doubt is true if the cause is that something could not be checked.
-	Doubt bool `json:"doubt,omitempty"`
-}
 
 // Options vary a preview.
 type Options struct {
@@ -71,9 +30,6 @@ type Options struct {
 	Diffs bool
 }
 
-// Complete reports whether everything could be read, and nothing would fail.
-func (p *Plan) Complete() bool { return len(p.Failures)+len(p.Unread) == 0 }
-
 // previewer is the work on one Plan.
 type previewer struct {
 	*session.Session
@@ -81,19 +37,48 @@ type previewer struct {
 	options Options
 	plan    *Plan
 	served  *kinds.Snapshot
+	git     *gitsource.Cache
 	actor   session.Actor
 	witness *witness
 }
 
-// Of previews a resource, which may be stored or have come from Admit. The session's catalog should be fresh.
-func Of(ctx context.Context, s *session.Session, resource shared.Resource, options Options) (*Plan, error) {
-	p := &previewer{Session: s, options: options, plan: &Plan{Resource: resources.Ref(resource), Changes: []Change{}}}
-	var err error
-	if p.served, err = s.Catalog.Snapshot(ctx); err != nil {
+// Of previews resources, which may be stored or have come from Admit. Tracks on one repository share a fetch.
+// The session's catalog should be fresh.
+func Of(ctx context.Context, s *session.Session, options Options, subjects ...shared.Resource) ([]*Plan, error) {
+	served, err := s.Catalog.Snapshot(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if p.actor, err = s.ActorFor(ctx, resource, &p.plan.Caveats); err != nil {
-		return nil, err
+	git := gitsource.NewCache(ctx, gitsource.Options{})
+	plans := make([]*Plan, len(subjects))
+	for i, subject := range subjects {
+		plan := &Plan{Resource: resources.Ref(subject), Changes: []Change{}}
+		p := &previewer{Session: s, options: options, plan: plan, served: served, git: git}
+		if err := p.preview(ctx, subject); err != nil {
+			return nil, fmt.Errorf("%s: %w", resources.Name(plan.Resource), err)
+		}
+		slices.SortStableFunc(plan.Changes, func(a, b Change) int { return a.Object.Compare(b.Object) })
+		plans[i] = plan
+	}
+	return plans, context.Cause(ctx)
+}
+
+func (p *previewer) preview(ctx context.Context, resource shared.Resource) error {
+	switch resource := resource.(type) {
+	case gittrackv1.Track:
+		return p.track(ctx, resource)
+	case cleanupv1.Policy:
+		return p.policy(ctx, resource)
+	case *installer.Distribution:
+		return p.distribution(ctx, resource)
+	}
+	return nil
+}
+
+// actAs takes on the rights that the resource is judged with.
+func (p *previewer) actAs(ctx context.Context, resource shared.Resource) (err error) {
+	if p.actor, err = p.ActorFor(ctx, resource, &p.plan.Caveats); err != nil {
+		return err
 	}
 	if p.actor.Exact {
 		p.plan.Account = p.actor.Username
@@ -101,20 +86,7 @@ func Of(ctx context.Context, s *session.Session, resource shared.Resource, optio
 	p.witness = &witness{Client: p.actor.Client}
 	p.actor.Client = p.witness
 	p.noteStandstill(resource)
-
-	switch resource := resource.(type) {
-	case gittrackv1.Track:
-		err = p.track(ctx, resource)
-	case cleanupv1.Policy:
-		err = p.policy(ctx, resource)
-	case *installer.Distribution:
-		err = p.distribution(ctx, resource)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", resources.Name(p.plan.Resource), err)
-	}
-	slices.SortStableFunc(p.plan.Changes, func(a, b Change) int { return a.Object.Compare(b.Object) })
-	return p.plan, context.Cause(ctx)
+	return nil
 }
 
 func (p *previewer) noteStandstill(resource shared.Resource) {

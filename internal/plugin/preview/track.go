@@ -21,7 +21,7 @@ import (
 
 func (p *previewer) track(ctx context.Context, track gittrackv1.Track) error {
 	spec, caveats := track.TrackSpec(), &p.plan.Caveats
-	source := &repository{track: track, secrets: p.User, git: gitsource.NewCache(ctx, gitsource.Options{})}
+	source := &repository{track: track, secrets: p.User, git: p.git}
 	if p.options.From != "" {
 		root, err := os.OpenRoot(p.options.From)
 		if err != nil {
@@ -31,10 +31,11 @@ func (p *previewer) track(ctx context.Context, track gittrackv1.Track) error {
 		source.local, p.plan.Source = root.FS(), p.options.From
 	}
 
-	planner := &gitplan.Planner{Track: track, Served: p.served, Actor: p.actor.Actor, Tracks: p.Narrowing(track.GetNamespace(), caveats), Checkout: source.checkout}
+	planner := &gitplan.Planner{Track: track, Served: p.served, Tracks: p.Narrowing(track.GetNamespace(), caveats), Checkout: source.checkout}
 	var unlisted, unread error
+	// The fetch takes longest, and needs none of the answers about rights.
 	session.Together(
-		func() { planner.Applier, unlisted = p.Applier(ctx, track, caveats, p.actor) },
+		func() { unlisted = p.equip(ctx, planner) },
 		func() { unread = p.declare(ctx, planner) },
 	)
 	if err := cmp.Or(unread, unlisted); err != nil {
@@ -63,6 +64,16 @@ func (p *previewer) track(ctx context.Context, track gittrackv1.Track) error {
 		caveats.Notef("There is no manifest under subPath %q.", spec.SubPath)
 	}
 	return errors.Join(p.applied(ctx, manifests, plan.Results), p.deleted(ctx, plan.Prune.Doomed, plan.Prune.Deletions(plan.Results)))
+}
+
+// equip gives the planner its rights, and the objects that the track has.
+func (p *previewer) equip(ctx context.Context, planner *gitplan.Planner) (err error) {
+	if err := p.actAs(ctx, planner.Track); err != nil {
+		return err
+	}
+	planner.Actor = p.actor.Actor
+	planner.Applier, err = p.Applier(ctx, planner.Track, &p.plan.Caveats, p.actor)
+	return err
 }
 
 // declare gives the planner its commit, and what that declares.

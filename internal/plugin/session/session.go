@@ -10,8 +10,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
@@ -43,8 +44,29 @@ type Session struct {
 	installation func() installation
 }
 
+// Discovery says where a Session learns which kinds the cluster serves.
+type Discovery int
+
+const (
+	// Cached shares kubectl's files, which may lack a new kind.
+	Cached Discovery = iota
+	// Fresh asks the API server. It spares a command that needs a fresh catalog the rewriting of all those files.
+	Fresh
+)
+
+func (d Discovery) client(flags genericclioptions.RESTClientGetter, config *rest.Config) (discovery.CachedDiscoveryInterface, error) {
+	if d == Cached {
+		return flags.ToDiscoveryClient()
+	}
+	live, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	return memory.NewMemCacheClient(live), nil
+}
+
 // Open prepares a Session, and sends no request yet.
-func Open(ctx context.Context, flags genericclioptions.RESTClientGetter, userAgent string) (*Session, error) {
+func Open(ctx context.Context, flags genericclioptions.RESTClientGetter, userAgent string, from Discovery) (*Session, error) {
 	config, err := flags.ToRESTConfig()
 	if err != nil {
 		return nil, err
@@ -54,7 +76,7 @@ func Open(ctx context.Context, flags genericclioptions.RESTClientGetter, userAge
 	if err != nil {
 		return nil, err
 	}
-	cached, err := flags.ToDiscoveryClient()
+	cached, err := from.client(flags, config)
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +87,8 @@ func Open(ctx context.Context, flags genericclioptions.RESTClientGetter, userAge
 	s.names = restmapper.NewShortcutExpander(s.Catalog.Mapper(), cached, nil)
 	s.installation = sync.OnceValue(func() installation { return findInstallation(ctx, s.User) })
 
-	scheme := runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(scheme), resources.AddToScheme(scheme)); err != nil {
+	scheme := clientgoscheme.Scheme // It is filled when the program starts, which takes too long to do twice.
+	if err := resources.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
 	s.actors = identity.Actors{Config: config, Options: client.Options{HTTPClient: httpClient, Scheme: scheme, Mapper: s.Catalog.Mapper()}}

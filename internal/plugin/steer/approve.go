@@ -72,10 +72,11 @@ func held(ctx context.Context, s *session.Session, resource shared.Resource, fro
 			return proposal, nil
 		}
 	}
-	plan, err := preview.Of(ctx, s, resource, preview.Options{From: from, Now: true})
+	plans, err := preview.Of(ctx, s, preview.Options{From: from, Now: true}, resource)
 	if err != nil {
 		return deletion.Proposal{}, err
 	}
+	plan := plans[0]
 	caveats.Notes, caveats.Unread = plan.Notes, plan.Unread
 	if plan.Proposal.Scope == deletion.UpToCount {
 		return plan.Proposal, requireWhole(plan)

@@ -239,3 +239,16 @@ func TestATenantPlansAndApprovesItsOwnTrack(t *testing.T) {
 	tenant.tenure(0, "approve", "gittrack/shop", "--yes")
 	assert.Equal(t, []string{"item-01", "item-02"}, s.configMaps())
 }
+
+func TestTracksOnOneRepositoryArePlannedFromOneFetch(t *testing.T) {
+	t.Parallel()
+	s, repository := newShop(t), gitserver.New(t).Create("shop")
+	repository.Commit(gitserver.Files{"a/a.yaml": configMap("a", "", "1"), "b/b.yaml": configMap("b", "", "1")})
+	tracks := track(repository, "subPath: a") + "---\n" + strings.Replace(track(repository, "subPath: b"), "name: shop", "name: other", 1)
+
+	plans := *answer[[]*preview.Plan](s, 1, tracks, "plan", "-f", "-")
+	require.Len(t, plans, 2)
+	assert.Equal(t, map[string]apply.Action{"a": apply.Created}, planned(plans[0]))
+	assert.Equal(t, map[string]apply.Action{"b": apply.Created}, planned(plans[1]))
+	assert.Equal(t, 1, repository.Fetches())
+}
