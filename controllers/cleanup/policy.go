@@ -32,25 +32,20 @@ const policyWorkers = 32
 // Policies reconciles CleanupPolicies and ClusterCleanupPolicies.
 type Policies struct {
 	*platform.Platform
+
+	waiting *kindWaiters
 }
 
 // Register adds a controller for each of the two kinds to mgr.
 func (r *Policies) Register(mgr manager.Manager) error {
+	r.waiting = newKindWaiters(r.Catalog)
 	register := func(kind cleanupv1.Policy) error {
-		waiting := newKindWaiters(r.Catalog)
-		return pass.Controller[cleanupv1.Policy]{
-			Kind:    kind,
-			Workers: policyWorkers,
-			Work: func(ctx context.Context, p *pass.Pass, policy cleanupv1.Policy) (pass.Outcome, error) {
-				return r.reconcile(ctx, p, policy, waiting)
-			},
-			Watch: waiting.watch,
-		}.Register(mgr, r.Platform)
+		return pass.Controller[cleanupv1.Policy]{Kind: kind, Workers: policyWorkers, Work: r.reconcile, Watch: r.waiting.Watch}.Register(mgr, r.Platform)
 	}
 	return errors.Join(register(&cleanupv1.CleanupPolicy{}), register(&cleanupv1.ClusterCleanupPolicy{}))
 }
 
-func (r *Policies) reconcile(ctx context.Context, p *pass.Pass, policy cleanupv1.Policy, waiting *kindWaiters) (pass.Outcome, error) {
+func (r *Policies) reconcile(ctx context.Context, p *pass.Pass, policy cleanupv1.Policy) (pass.Outcome, error) {
 	state := policy.PolicyStatus()
 	state.NextExecutionTime = nil
 	if sweep.CurrentRun(policy) == nil {
@@ -71,7 +66,7 @@ func (r *Policies) reconcile(ctx context.Context, p *pass.Pass, policy cleanupv1
 		return pass.Outcome{}, status.Stalled(shared.ReasonInvalidSpec, "%w", faults.ToAggregate())
 	}
 	if len(matcher.Unresolved) > 0 {
-		waiting.add(p.Owner, served)
+		r.waiting.add(p.Owner, served)
 	}
 
 	actor, err := r.Actors.For(ctx, policy.GetNamespace(), policy.PolicySpec().Account)

@@ -9,20 +9,13 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
 	"github.com/tenure-operator/tenure/apis/shared"
-	"github.com/tenure-operator/tenure/internal/gitplan"
 	"github.com/tenure-operator/tenure/internal/gitsource"
-	"github.com/tenure-operator/tenure/internal/identity"
 	"github.com/tenure-operator/tenure/internal/kinds"
-	"github.com/tenure-operator/tenure/internal/manifest"
-	"github.com/tenure-operator/tenure/internal/objects"
 	"github.com/tenure-operator/tenure/internal/ownership"
 	"github.com/tenure-operator/tenure/internal/pass"
 	"github.com/tenure-operator/tenure/internal/platform"
@@ -34,30 +27,20 @@ import (
 // workers is generous because a worker only waits for the API server, and its requests are bounded elsewhere.
 const workers = 32
 
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
-
 // Tracks is the reconciler of both kinds.
 type Tracks struct {
 	*platform.Platform
 
-	git *gitsource.Cache
+	git   *gitsource.Cache
+	waker pass.Waker
 
-	mu     sync.Mutex
-	queues map[string]queue
-	known  map[shared.ObjectRef]*acquaintance
-}
-
-// acquaintance is what may be known of a track outside its own passes.
-type acquaintance struct {
-	memory *memory
-
-	repository   string
-	key, account shared.ObjectRef
+	mu    sync.Mutex
+	known map[shared.ObjectRef]*acquaintance
 }
 
 // Register adds the controllers of both kinds to mgr.
 func (r *Tracks) Register(mgr manager.Manager) error {
-	r.queues, r.known = map[string]queue{}, map[shared.ObjectRef]*acquaintance{}
+	r.known = map[shared.ObjectRef]*acquaintance{}
 	r.Catalog.OnChange(func(*kinds.Snapshot) { r.wakeWhere(func(*acquaintance) bool { return true }) })
 	r.Everything.Subscribe(r.dependencyChanged)
 	fetching, stop := context.WithCancel(context.Background())
@@ -76,83 +59,7 @@ func (r *Tracks) Register(mgr manager.Manager) error {
 
 func (r *Tracks) watch(b *builder.Builder, kind schema.GroupKind) {
 	b.WatchesRawSource(r.Owned.OwnerSource(kind))
-	b.WatchesRawSource(source.Func(func(_ context.Context, q queue) error {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.queues[kind.Kind] = q
-		return nil
-	}))
-}
-
-// remember returns the memory of a track, and notes what is to wake it.
-func (r *Tracks) remember(track gittrackv1.Track) *memory {
-	account := identity.Resolve(track.GetNamespace(), track.TrackSpec().Account, r.Actors.Admin)
-	now := &acquaintance{
-		repository: gitplan.Repository(track),
-		account:    shared.ObjectRef{Kind: kinds.ServiceAccount.Kind, Namespace: account.Namespace, Name: account.Name},
-	}
-	now.key, _ = gitplan.DeployKey(track)
-
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if before := r.known[track.Ref()]; before != nil && before.memory.uid == track.GetUID() {
-		now.memory = before.memory
-	} else {
-		now.memory = &memory{uid: track.GetUID()}
-	}
-	r.known[track.Ref()] = now
-	return now.memory
-}
-
-func (r *Tracks) forget(track shared.ObjectRef) {
-	r.Applier.Forget(track)
-	r.mu.Lock()
-	gone := r.known[track]
-	delete(r.known, track)
-	r.mu.Unlock()
-	// Its objects can now be adopted, and what was left for it can be pruned.
-	r.nudgeWhere(func(other *acquaintance) bool { return gone != nil && other.repository == gone.repository })
-}
-
-// readerOf returns the Reader that has parsed a track's folder before, if there is one.
-func (r *Tracks) readerOf(track shared.ObjectRef) *manifest.Reader {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if known := r.known[track]; known != nil {
-		return &known.memory.reader
-	}
-	return new(manifest.Reader)
-}
-
-func (r *Tracks) dependencyChanged(before, after *objects.Metadata) {
-	changed := after
-	if changed == nil {
-		changed = before
-	}
-	if gvk, ref := changed.GroupVersionKind(), shared.RefTo(changed); gvk == kinds.Secret || gvk == kinds.ServiceAccount {
-		r.wakeWhere(func(track *acquaintance) bool { return track.key == ref || track.account == ref })
-	}
-}
-
-// nudgeWhere wakes tracks, and has them try again what has failed without waiting for their backoff.
-func (r *Tracks) nudgeWhere(concerned func(*acquaintance) bool) {
-	r.wakeWhere(func(track *acquaintance) bool {
-		if !concerned(track) {
-			return false
-		}
-		track.memory.nudged.Store(true)
-		return true
-	})
-}
-
-func (r *Tracks) wakeWhere(concerned func(*acquaintance) bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for ref, track := range r.known {
-		if concerned(track) {
-			r.queues[ref.Kind].Add(reconcile.Request{Namespace: ref.Namespace, Name: ref.Name})
-		}
-	}
+	r.waker.Watch(b, kind)
 }
 
 func (r *Tracks) reconcile(ctx context.Context, p *pass.Pass, track gittrackv1.Track) (pass.Outcome, error) {

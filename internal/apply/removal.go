@@ -105,15 +105,8 @@ func (s *Session) open(cause deletion.Cause) *deletion.Run {
 
 // each calls do for all objects in parallel, and returns what failed. An object that is gone has not.
 func (s *Session) each(ctx context.Context, all []*objects.Metadata, do func(int, *objects.Metadata) error) []shared.Finding {
-	errs := make([]error, len(all))
-	started := make([]bool, len(all))
-	interrupted := s.Gate.Limiter.Each(ctx, len(all), func(i int) { started[i], errs[i] = true, do(i, all[i]) })
-
 	var failures []shared.Finding
-	for i, err := range errs {
-		if !started[i] {
-			err = interrupted
-		}
+	for i, err := range s.Gate.Limiter.Try(ctx, all, do) {
 		if err == nil || apierrors.IsNotFound(err) {
 			continue
 		}

@@ -48,3 +48,16 @@ func (l *Limiter) Each(ctx context.Context, n int, do func(i int)) error {
 	}
 	return nil
 }
+
+// Try is Each for work that can fail. It returns an error for each item, which for those that were never started
+// is the cause of ctx's end.
+func (l *Limiter) Try[T any](ctx context.Context, items []T, do func(i int, item T) error) []error {
+	errs, started := make([]error, len(items)), make([]bool, len(items))
+	interrupted := l.Each(ctx, len(items), func(i int) { started[i], errs[i] = true, do(i, items[i]) })
+	for i := range errs {
+		if !started[i] {
+			errs[i] = interrupted
+		}
+	}
+	return errs
+}

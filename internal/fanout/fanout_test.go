@@ -2,6 +2,7 @@ package fanout_test
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -49,4 +50,16 @@ func TestNothingStartsOnceTheContextEnds(t *testing.T) {
 	err := fanout.NewLimiter(0).Each(ctx, 10, func(int) { started.Add(1); cancel() })
 	require.ErrorIs(t, err, context.Canceled)
 	assert.EqualValues(t, 1, started.Load())
+}
+
+func TestWorkThatNeverStartedHasFailed(t *testing.T) {
+	ctx, stop := context.WithCancelCause(t.Context())
+	refused, stopped := errors.New("refused"), errors.New("stopped")
+	errs := fanout.NewLimiter(0).Try(ctx, []error{nil, refused, nil}, func(_ int, outcome error) error {
+		if outcome != nil {
+			stop(stopped)
+		}
+		return outcome
+	})
+	assert.Equal(t, []error{nil, refused, stopped}, errs)
 }

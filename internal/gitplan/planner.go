@@ -57,20 +57,17 @@ func RecordedKinds(track gittrackv1.Track) sets.Set[schema.GroupKind] {
 // Index makes the applier's index hold the objects of these kinds, and returns the kinds for which it cannot.
 func Index(ctx context.Context, applier *apply.Applier, served *kinds.Snapshot, wanted sets.Set[schema.GroupKind]) map[schema.GroupKind]error {
 	list := wanted.UnsortedList()
-	errs := make([]error, len(list))
-	interrupted := applier.Gate.Limiter.Each(ctx, len(list), func(i int) {
-		switch kind, found := served.Preferred(list[i]); {
+	errs := applier.Gate.Limiter.Try(ctx, list, func(_ int, gk schema.GroupKind) error {
+		switch kind, found := served.Preferred(gk); {
 		case found && kind.Supports("list", "watch"):
-			errs[i] = applier.Owned.Ensure(ctx, list[i])
-		case !found && slices.Contains(served.Unavailable, list[i].Group):
-			errs[i] = fmt.Errorf("API group %s does not answer", list[i].Group)
+			return applier.Owned.Ensure(ctx, gk)
+		case !found && slices.Contains(served.Unavailable, gk.Group):
+			return fmt.Errorf("API group %s does not answer", gk.Group)
 		}
+		return nil
 	})
 	unseen := map[schema.GroupKind]error{}
 	for i, err := range errs {
-		if interrupted != nil {
-			err = interrupted
-		}
 		if err != nil {
 			unseen[list[i]] = err
 		}

@@ -38,9 +38,7 @@ func (s *Set) Discover(ctx context.Context, limiter *fanout.Limiter, since time.
 	if err != nil {
 		return err
 	}
-	stored := served.Stored()
-	errs := make([]error, len(stored))
-	_ = limiter.Each(ctx, len(stored), func(i int) { errs[i] = s.watchIfUsed(ctx, stored[i]) })
+	errs := limiter.Try(ctx, served.Stored(), func(_ int, kind kinds.Kind) error { return s.watchIfUsed(ctx, kind) })
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
