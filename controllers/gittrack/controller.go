@@ -14,6 +14,7 @@ import (
 
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
 	"github.com/tenure-operator/tenure/apis/shared"
+	"github.com/tenure-operator/tenure/internal/gitplan"
 	"github.com/tenure-operator/tenure/internal/gitsource"
 	"github.com/tenure-operator/tenure/internal/kinds"
 	"github.com/tenure-operator/tenure/internal/ownership"
@@ -31,8 +32,9 @@ const workers = 32
 type Tracks struct {
 	*platform.Platform
 
-	git   *gitsource.Cache
-	waker pass.Waker
+	git    *gitsource.Cache
+	roster *gitplan.Roster
+	waker  pass.Waker
 
 	mu    sync.Mutex
 	known map[shared.ObjectRef]*acquaintance
@@ -41,6 +43,7 @@ type Tracks struct {
 // Register adds the controllers of both kinds to mgr.
 func (r *Tracks) Register(mgr manager.Manager) error {
 	r.known = map[shared.ObjectRef]*acquaintance{}
+	r.roster = &gitplan.Roster{Tracks: r.Operator, ReaderOf: r.readerOf}
 	r.Catalog.OnChange(func(*kinds.Snapshot) { r.wakeWhere(func(*acquaintance) bool { return true }) })
 	r.Everything.Subscribe(r.dependencyChanged)
 	fetching, stop := context.WithCancel(context.Background())

@@ -94,7 +94,7 @@ func (w *work) declare(ctx context.Context) {
 	gitplan.Index(ctx, w.Applier, w.served, m.declared.Kinds().Difference(gitplan.RecordedKinds(w.track)))
 	w.planner = &gitplan.Planner{
 		Track: w.track, Files: m.snapshot, Declared: m.declared, Served: w.served,
-		Applier: w.Applier, Actor: w.actor, Tracks: w.Operator, Checkout: w.checkout, ReaderOf: w.readerOf,
+		Applier: w.Applier, Actor: w.actor, Roster: w.roster, Checkout: w.checkout,
 	}
 }
 

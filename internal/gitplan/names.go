@@ -39,6 +39,8 @@ type names struct {
 	scopes           map[schema.GroupVersionKind]scope
 	// first and second are the documents that declare an object.
 	first, second map[shared.ObjectRef]*manifest.Document
+	// tracks are those that declare a track.
+	tracks []*manifest.Document
 	// doubted holds, in lower case, the names of objects whose kind or namespace is unknown. "" is any name.
 	doubted sets.Set[string]
 }
@@ -64,6 +66,9 @@ func namesIn(track gittrackv1.Track, read *manifest.Result, served *kinds.Snapsh
 			n.first[ref] = document
 		} else if n.second[ref] == nil {
 			n.second[ref] = document
+		}
+		if gvk.GroupVersion() == gittrackv1.GroupVersion {
+			n.tracks = append(n.tracks, document)
 		}
 		if n.scopes[gvk] == notServed || n.scopes[gvk] == namespaced && ref.Namespace == "" {
 			n.doubted.Insert(strings.ToLower(ref.Name))

@@ -8,14 +8,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
-	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/apply"
 	"github.com/tenure-operator/tenure/internal/identity"
 	"github.com/tenure-operator/tenure/internal/kinds"
-	"github.com/tenure-operator/tenure/internal/manifest"
 )
 
 // Planner judges one track against one commit. It remembers what it has read, so it must not outlast a pass.
@@ -28,12 +25,9 @@ type Planner struct {
 
 	Applier *apply.Applier
 	Actor   identity.Actor
-	// Tracks lists the other tracks. It must have no cache: a track that was just made may claim an object.
-	Tracks client.Reader
+	Roster  *Roster
 	// Checkout returns the commit that a reference of the track's repository names now.
 	Checkout func(ctx context.Context, reference string) (fs.FS, error)
-	// ReaderOf, if set, returns a Reader that may have parsed another track's folder before.
-	ReaderOf func(track shared.ObjectRef) *manifest.Reader
 
 	siblings siblings
 }

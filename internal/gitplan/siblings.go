@@ -3,14 +3,11 @@ package gitplan
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -22,52 +19,26 @@ import (
 // A track never asks another what it declares. It reads the other's folder itself, with its own credentials,
 // so the answer is the same whether the other is suspended, in a dry run, failing or behind.
 
-// siblings is what one Planner has found out about the other tracks on its repository.
+// siblings is what one Planner has found out about the tracks on its repository.
 type siblings struct {
 	listing sync.Once
-	tracks  []gittrackv1.Track
+	tracks  []sibling
 	err     error
 
 	mu      sync.Mutex
 	folders map[folderKey]func() (*names, error)
 }
 
-type folderKey struct {
-	selection string
-	latest    bool
-}
-
-// List returns the GitTracks and ClusterGitTracks of all namespaces.
-func List(ctx context.Context, reader client.Reader) ([]gittrackv1.Track, error) {
-	var local gittrackv1.GitTrackList
-	var global gittrackv1.ClusterGitTrackList
-	if err := errors.Join(reader.List(ctx, &local), reader.List(ctx, &global)); err != nil {
-		return nil, fmt.Errorf("listing the tracks: %w", err)
-	}
-	var tracks []gittrackv1.Track
-	for i := range global.Items {
-		tracks = append(tracks, &global.Items[i])
-	}
-	for i := range local.Items {
-		tracks = append(tracks, &local.Items[i])
-	}
-	return tracks, nil
-}
-
-func (p *Planner) otherTracks(ctx context.Context) ([]gittrackv1.Track, error) {
+// neighbours returns the tracks on the repository, the planned one among them.
+func (p *Planner) neighbours(ctx context.Context) ([]sibling, error) {
 	s := &p.siblings
-	s.listing.Do(func() {
-		s.tracks, s.err = List(ctx, p.Tracks)
-		s.tracks = slices.DeleteFunc(s.tracks, func(other gittrackv1.Track) bool {
-			return other.Ref() == p.Track.Ref() || other.GetDeletionTimestamp() != nil || Repository(other) != Repository(p.Track)
-		})
-	})
+	s.listing.Do(func() { s.tracks, s.err = p.Roster.on(ctx, Repository(p.Track)) })
 	return s.tracks, s.err
 }
 
 // folderOf reads another track's folder: at the latest commit of its reference, or else at the planned commit.
-func (p *Planner) folderOf(ctx context.Context, other gittrackv1.Track, latest bool) (*names, error) {
-	s, key := &p.siblings, folderKey{Selection(other), latest}
+func (p *Planner) folderOf(ctx context.Context, other sibling, latest bool) (*names, error) {
+	s, key := &p.siblings, folderKey{other.selection, latest}
 	s.mu.Lock()
 	if s.folders == nil {
 		s.folders = map[folderKey]func() (*names, error){}
@@ -81,7 +52,7 @@ func (p *Planner) folderOf(ctx context.Context, other gittrackv1.Track, latest b
 	return read()
 }
 
-func (p *Planner) readFolder(ctx context.Context, other gittrackv1.Track, latest bool) (*names, error) {
+func (p *Planner) readFolder(ctx context.Context, other sibling, latest bool) (*names, error) {
 	files := p.Files
 	if latest {
 		var err error
@@ -89,19 +60,7 @@ func (p *Planner) readFolder(ctx context.Context, other gittrackv1.Track, latest
 			return nil, err
 		}
 	}
-	read, err := p.read(ctx, files, other)
-	if err != nil {
-		return nil, err
-	}
-	return namesIn(other, read, p.Served), nil
-}
-
-func (p *Planner) read(ctx context.Context, files fs.FS, other gittrackv1.Track) (*manifest.Result, error) {
-	reader := new(manifest.Reader)
-	if p.ReaderOf != nil {
-		reader = p.ReaderOf(other.Ref())
-	}
-	return reader.Read(ctx, files, Folder(other.TrackSpec()))
+	return p.Roster.folder(ctx, other, files, latest, p.Served)
 }
 
 // yields reports whether owner is a track on this repository whose folder has certainly lost the object.
@@ -109,8 +68,8 @@ func (p *Planner) yields(ctx context.Context, owner, object shared.ObjectRef) bo
 	if !ownership.IsTrack(owner) {
 		return false
 	}
-	others, _ := p.otherTracks(ctx) // With no answer, the conflict stands.
-	at := slices.IndexFunc(others, func(other gittrackv1.Track) bool { return other.Ref() == owner })
+	others, _ := p.neighbours(ctx) // With no answer, the conflict stands.
+	at := slices.IndexFunc(others, func(other sibling) bool { return other.Ref() == owner })
 	if at < 0 {
 		return false
 	}
@@ -122,7 +81,7 @@ func (p *Planner) yields(ctx context.Context, owner, object shared.ObjectRef) bo
 	return (!p.sharesReference(others[at]) || lacks(false)) && lacks(true)
 }
 
-func (p *Planner) sharesReference(other gittrackv1.Track) bool {
+func (p *Planner) sharesReference(other sibling) bool {
 	return other.TrackSpec().Reference == p.Track.TrackSpec().Reference
 }
 
@@ -134,7 +93,7 @@ type claim struct {
 
 // claims finds the objects that another track on the repository declares, or will once it has the planned commit.
 func (p *Planner) claims(ctx context.Context, refs []shared.ObjectRef) (map[shared.ObjectRef]claim, error) {
-	others, err := p.otherTracks(ctx)
+	others, err := p.neighbours(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -144,12 +103,14 @@ func (p *Planner) claims(ctx context.Context, refs []shared.ObjectRef) (map[shar
 	}
 	found := map[shared.ObjectRef]claim{}
 	asked := sets.New(Selection(p.Track))
-	for queue := slices.Concat(others, p.tracksIn(p.Declared.names)); len(queue) > 0; queue = queue[1:] {
+	// A preview's spec may not be the stored one.
+	others = slices.DeleteFunc(slices.Clone(others), func(other sibling) bool { return other.Ref() == p.Track.Ref() })
+	for queue := append(others, p.tracksIn(p.Declared.names)...); len(queue) > 0; queue = queue[1:] {
 		other := queue[0]
-		if asked.Has(Selection(other)) || !namespaces.Has(other.GetNamespace()) {
+		if asked.Has(other.selection) || !namespaces.Has(other.GetNamespace()) {
 			continue
 		}
-		asked.Insert(Selection(other))
+		asked.Insert(other.selection)
 		for _, latest := range slices.Compact([]bool{false, !p.sharesReference(other)}) {
 			folder, err := p.folderOf(ctx, other, latest)
 			if isAbsent(err) {
@@ -171,7 +132,7 @@ func isAbsent(err error) bool {
 
 var errBrokenFile = errors.New("a file in its folder cannot be read")
 
-func noteClaims(found map[shared.ObjectRef]claim, refs []shared.ObjectRef, other gittrackv1.Track, folder *names, unread error) {
+func noteClaims(found map[shared.ObjectRef]claim, refs []shared.ObjectRef, other sibling, folder *names, unread error) {
 	for _, ref := range refs {
 		earlier, claimed := found[ref]
 		switch reach := other.GetNamespace(); {
@@ -188,13 +149,9 @@ func noteClaims(found map[shared.ObjectRef]claim, refs []shared.ObjectRef, other
 
 // tracksIn returns the tracks on this repository that a folder declares. The commit that moves a manifest may
 // also be the one that makes its new track.
-func (p *Planner) tracksIn(folder *names) []gittrackv1.Track {
-	var tracks []gittrackv1.Track
-	for i := range folder.read.Documents {
-		document := &folder.read.Documents[i]
-		if document.APIVersion != gittrackv1.GroupVersion.String() {
-			continue
-		}
+func (p *Planner) tracksIn(folder *names) []sibling {
+	var tracks []sibling
+	for _, document := range folder.tracks {
 		ref := folder.refTo(document)
 		var track gittrackv1.Track = &gittrackv1.GitTrack{}
 		if ref.Kind == gittrackv1.ClusterGitTrackKind {
@@ -202,7 +159,7 @@ func (p *Planner) tracksIn(folder *names) []gittrackv1.Track {
 		}
 		if json.Unmarshal(document.JSON, track) == nil && Repository(track) == Repository(p.Track) {
 			track.SetNamespace(ref.Namespace)
-			tracks = append(tracks, track)
+			tracks = append(tracks, sibling{track, Selection(track)})
 		}
 	}
 	return tracks

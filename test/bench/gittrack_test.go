@@ -74,6 +74,10 @@ func TestGitTrack(t *testing.T) {
 				r.AwaitObject(edited, func() bool { return objects.Newer(edited.ResourceVersion, version) })
 			})
 			require.Equal(r.T, payload, edited.Data["payload"])
+
+			commit = repo.Commit(r.filesOf(times(count, func(i int) client.Object { return configMap(namespace, i, map[string]string{"release": "2"}) })...))
+			r.Measure("All of those files change", target{Requests: count + 10}, func() { r.runTrack(track) })
+			require.Equal(r.T, commit, track.Status.AppliedCommit)
 		},
 	})
 }
@@ -138,11 +142,16 @@ func (r *run) filesOf(declared ...client.Object) gitserver.Files {
 	r.T.Helper()
 	files := gitserver.Files{}
 	for _, object := range declared {
-		text, err := yaml.Marshal(object)
-		require.NoError(r.T, err)
-		files[object.GetName()+".yaml"] = string(text)
+		files[object.GetName()+".yaml"] = r.yamlOf(object)
 	}
 	return files
+}
+
+func (r *run) yamlOf(object client.Object) string {
+	r.T.Helper()
+	text, err := yaml.Marshal(object)
+	require.NoError(r.T, err)
+	return string(text)
 }
 
 func (r *run) filesIn(folder fs.FS) gitserver.Files {

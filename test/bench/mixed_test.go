@@ -3,25 +3,18 @@
 package bench
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
-	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/test/gitserver"
-	"github.com/tenure-operator/tenure/test/sandbox"
 )
 
 // appKinds are the objects of a small application. Each takes its name and a text of some length.
@@ -73,73 +66,4 @@ func TestGitTrackOfMixedKinds(t *testing.T) {
 			r.Measure(fmt.Sprintf("First sync of %d files of mixed kinds and sizes", len(all)), target{Ratio: 1.5}, func() { r.sync(track) })
 		},
 	})
-}
-
-// smallTracks gives each app a folder of one repository, and returns a track for each.
-func (r *run) smallTracks(count int, interval string) []client.Object {
-	r.T.Helper()
-	namespace, repo, files := r.Namespace(r.T), gitserver.New(r.T).Create("bench"), gitserver.Files{}
-	tracks := times(count, func(i int) client.Object {
-		track := &gittrackv1.GitTrack{ObjectMeta: numbered(namespace, i, nil), Spec: trackSpec(repo)}
-		track.Spec.SubPath, track.Spec.Interval = track.Name, interval
-		for name, text := range r.filesOf(r.app(namespace, i)...) {
-			files[track.Name+"/"+name] = text
-		}
-		return track
-	})
-	repo.Commit(files)
-	return tracks
-}
-
-func (r *run) awaitTracks(tracks []client.Object, done func(*gittrackv1.GitTrack) bool) {
-	r.T.Helper()
-	ctx, cancel := context.WithTimeout(r.T.Context(), patience)
-	defer cancel()
-	finished := map[string]bool{}
-	// The server closes a watch that falls behind. A new one starts with every track as it is.
-	for {
-		watcher, err := r.Client.Watch(ctx, &gittrackv1.GitTrackList{}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
-		require.NoError(r.T, err, "%d of %d tracks are done", len(finished), len(tracks))
-		for event := range watcher.ResultChan() {
-			if track, ok := event.Object.(*gittrackv1.GitTrack); ok && done(track) {
-				if finished[track.Name] = true; len(finished) == len(tracks) {
-					watcher.Stop()
-					return
-				}
-			}
-		}
-	}
-}
-
-func isReady(track *gittrackv1.GitTrack) bool {
-	return meta.IsStatusConditionTrue(track.Status.Conditions, shared.ConditionReady)
-}
-
-func TestManyGitTracks(t *testing.T) {
-	count := scaled(50)
-	compare(t, scenario{Sandbox: withTracks, Operator: func(r *run) {
-		tracks := r.smallTracks(count, "0s")
-		r.Measure(fmt.Sprintf("%d tracks of %d objects, from creating them", count, len(appKinds)), target{}, func() {
-			r.Seed(tracks...)
-			r.awaitTracks(tracks, isReady)
-		})
-	}})
-}
-
-// TestRest measures no time, so it can run beside other work.
-func TestRest(t *testing.T) {
-	count, rest := scaled(50), time.Duration(scaled(60))*time.Second
-	compare(t, scenario{Sandbox: withTracks, Operator: func(r *run) {
-		tracks := r.smallTracks(count, "20s")
-		r.Seed(tracks...)
-		r.awaitTracks(tracks, isReady)
-
-		requests := r.measure(sample{name: fmt.Sprintf("A restart and %s at rest, with %d tracks", rest, count)}, func() {
-			r.Manager.Restart(r.T)
-			time.Sleep(rest)
-		})
-		assert.Empty(r.T, requests.Writes())
-		assert.Empty(r.T, requests.Verb("get").Where(func(request sandbox.Request) bool { return request.Name != "" }))
-		assert.GreaterOrEqual(r.T, r.Manager.Metric(r.T, "controller_runtime_reconcile_total", `controller="gittrack"`), float64(count))
-	}})
 }

@@ -31,7 +31,8 @@ func (p *previewer) track(ctx context.Context, track gittrackv1.Track) error {
 		source.local, p.plan.Source = root.FS(), p.options.From
 	}
 
-	planner := &gitplan.Planner{Track: track, Served: p.served, Tracks: p.Narrowing(track.GetNamespace(), caveats), Checkout: source.checkout}
+	roster := &gitplan.Roster{Tracks: p.Narrowing(track.GetNamespace(), caveats)}
+	planner := &gitplan.Planner{Track: track, Served: p.served, Roster: roster, Checkout: source.checkout}
 	var unlisted, unread error
 	// The fetch takes longest, and needs none of the answers about rights.
 	session.Together(
