@@ -58,7 +58,7 @@ func (p Proposal) Hold(owner metav1.Object, standing *shared.Hold) *shared.Hold 
 		return 1
 	}
 	slices.SortFunc(refs, func(a, b shared.ObjectRef) int { return cmp.Or(rank(a)-rank(b), a.Compare(b)) })
-	count := int32(len(refs)) //nolint:gosec // No cluster holds two billion objects.
+	count := status.Int32(len(refs))
 	return &shared.Hold{
 		Count:  count,
 		Sample: slices.Clone(refs[:min(len(refs), shared.MaxSample)]),

@@ -53,27 +53,27 @@ func (d *Declaration) Apply(ctx context.Context, session *apply.Session, indexes
 
 // Preview sums the plan up for a status.
 func (plan *Plan) Preview(declared *Declaration) *gittrackv1.Preview {
-	var created, changed, pruned []shared.Finding
+	var created, changed, pruned status.Tally
 	for i, result := range plan.Results {
 		object := &declared.Objects[i]
 		switch {
 		case result.Action == apply.NeedsApproval:
-			changed = append(changed, finding(object.Ref(), string(apply.Recreated), "%s", object.Position))
+			changed.Add(finding(object.Ref(), string(apply.Recreated), "%s", object.Position))
 		case !result.Wrote():
 		case result.Action == apply.Created:
-			created = append(created, finding(object.Ref(), string(result.Action), "%s", object.Position))
+			created.Add(finding(object.Ref(), string(result.Action), "%s", object.Position))
 		default:
-			changed = append(changed, finding(object.Ref(), string(result.Action), "%s", object.Position))
+			changed.Add(finding(object.Ref(), string(result.Action), "%s", object.Position))
 		}
 	}
 	for _, obj := range plan.Prune.Doomed {
-		pruned = append(pruned, shared.Finding{Object: shared.RefTo(obj), Reason: Pruned})
+		pruned.Add(shared.Finding{Object: shared.RefTo(obj), Reason: Pruned})
 	}
 	return &gittrackv1.Preview{
-		Create: status.Int32(len(created)),
-		Change: status.Int32(len(changed)),
-		Prune:  status.Int32(len(pruned)),
+		Create: created.Count,
+		Change: changed.Count,
+		Prune:  pruned.Count,
 		Hold:   status.Bound(plan.Prune.Deletions(plan.Results).Reason),
-		Sample: slices.Concat(status.Sample(created), status.Sample(changed), status.Sample(pruned)),
+		Sample: slices.Concat(created.Sample, changed.Sample, pruned.Sample),
 	}
 }

@@ -3,7 +3,6 @@ package status
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -17,16 +16,6 @@ func Bound(message string) string {
 		return message
 	}
 	return strings.ToValidUTF8(message[:shared.MaxMessage-len(ellipsis)], "") + ellipsis
-}
-
-// Sample returns the first findings in order of their objects, so that the same findings give the same status.
-func Sample(findings []shared.Finding) []shared.Finding {
-	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b shared.Finding) int { return a.Object.Compare(b.Object) })
-	sample := slices.Clone(sorted[:min(len(sorted), shared.MaxSample)])
-	for i := range sample {
-		sample[i].Message = Bound(sample[i].Message)
-	}
-	return sample
 }
 
 // Int32 narrows a count for a status field.

@@ -13,28 +13,28 @@ import (
 
 // Report counts what became of a plan. results are the gate's, or nil if the plan was not carried out.
 func (p *Plan) Report(results []deletion.Result) *cleanupv1.Run {
-	var failed, spared, deleted, wouldDelete []shared.Finding
+	var failed, spared, deleted, wouldDelete status.Tally
 	for _, list := range [][]deletion.Result{p.Stopped, results} {
 		for _, result := range list {
 			switch result.Verdict {
 			case deletion.Failed:
-				failed = append(failed, result.Finding)
+				failed.Add(result.Finding)
 			case deletion.Spared, deletion.Gone:
-				spared = append(spared, result.Finding)
+				spared.Add(result.Finding)
 			case deletion.Deleted:
-				deleted = append(deleted, result.Finding)
+				deleted.Add(result.Finding)
 			}
 		}
 	}
 	if results == nil {
 		for _, obj := range p.Doomed {
-			wouldDelete = append(wouldDelete, shared.Finding{Object: shared.RefTo(obj), Reason: cleanupv1.ReasonWouldDelete})
+			wouldDelete.Add(shared.Finding{Object: shared.RefTo(obj), Reason: cleanupv1.ReasonWouldDelete})
 		}
 	}
 
 	run := &cleanupv1.Run{
-		Failed: count(failed), Spared: count(spared), Deleted: count(deleted), WouldDelete: count(wouldDelete),
-		Sample: sample(failed, wouldDelete, deleted, spared),
+		Failed: failed.Count, Spared: spared.Count, Deleted: deleted.Count, WouldDelete: wouldDelete.Count,
+		Sample: sample(failed.Sample, wouldDelete.Sample, deleted.Sample, spared.Sample),
 	}
 	run.Matched = run.Failed + run.Spared + run.Deleted + run.WouldDelete
 	for _, unread := range p.Unread[:min(len(p.Unread), shared.MaxSample)] {
@@ -47,10 +47,6 @@ func (p *Plan) Report(results []deletion.Result) *cleanupv1.Run {
 		})
 	}
 	return run
-}
-
-func count(findings []shared.Finding) int32 {
-	return int32(len(findings)) //nolint:gosec // No cluster holds two billion objects.
 }
 
 // sample shares the room out in turns, so that thousands of one outcome never hide the one of another.
@@ -66,7 +62,7 @@ func sample(outcomes ...[]shared.Finding) []shared.Finding {
 	}
 	var chosen []shared.Finding
 	for i, findings := range outcomes {
-		chosen = append(chosen, status.Sample(findings)[:shares[i]]...)
+		chosen = append(chosen, findings[:shares[i]]...)
 	}
 	return chosen
 }

@@ -90,6 +90,7 @@ func TestCleanupPolicy(t *testing.T) {
 				r.requestCleanup(small)
 				r.awaitCleanup(small, few)
 			})
+			r.measure(sample{name: "The rest of that run"}, func() { r.awaitCleanup(huge, total-matching) })
 		},
 	})
 }
