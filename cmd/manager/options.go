@@ -108,6 +108,12 @@ func (o *options) validate(arguments []string) error {
 	if o.Concurrency < 1 {
 		return fmt.Errorf("--concurrency is %d: it must be at least 1", o.Concurrency)
 	}
+	if o.shutdownDelay < 0 {
+		return fmt.Errorf("--shutdown-delay is %s: it must not be negative", o.shutdownDelay)
+	}
+	if len(o.enabledGroups) == 0 {
+		return errors.New("--groups is empty: name at least one, or leave the flag out for all")
+	}
 	for _, name := range o.enabledGroups {
 		if _, known := o.groups[name]; !known {
 			return fmt.Errorf("--groups names %q: the groups are %s", name, strings.Join(slices.Sorted(maps.Keys(o.groups)), ", "))

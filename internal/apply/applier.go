@@ -9,6 +9,8 @@ import (
 	"context"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/clock"
@@ -18,6 +20,7 @@ import (
 	"github.com/tenure-operator/tenure/internal/deletion"
 	"github.com/tenure-operator/tenure/internal/identity"
 	"github.com/tenure-operator/tenure/internal/objects"
+	"github.com/tenure-operator/tenure/internal/once"
 	"github.com/tenure-operator/tenure/internal/ownership"
 )
 
@@ -57,6 +60,8 @@ const (
 type Options struct {
 	Owner shared.ObjectRef
 	Actor identity.Actor
+	// Tenant says that the author may not be allowed to read all that the index holds.
+	Tenant bool
 	// OnlyNamespace, if set, is the one namespace that the owner may reach.
 	OnlyNamespace string
 	Adoption      Adoption
@@ -75,10 +80,13 @@ type Options struct {
 type Session struct {
 	*Applier
 
-	options     Options
-	ledger      *ledger
-	owners      *ownership.Owners
-	autoscalers autoscalers
+	options Options
+	ledger  *ledger
+	owners  *ownership.Owners
+	// scaled has, by namespace, the objects that a HorizontalPodAutoscaler names.
+	scaled once.Map[string, sets.Set[shared.ObjectRef]]
+	// listable has no error for the kinds that the account may list wherever the owner reaches.
+	listable once.Map[schema.GroupVersionKind, string]
 	// standing is the API server's word on whether the owner may still be referred to.
 	standing struct {
 		once sync.Once

@@ -25,11 +25,11 @@ type claim struct {
 
 func (j *job) claim(ctx context.Context) (claim, *Result) {
 	owner, owned := ownership.Claimant(j.live)
-	if owned && owner == j.options.Owner {
+	if owned && owner == j.options.Owner && (j.read || j.mayKnow(ctx)) {
 		return claim{rivals: j.returnedRivals()}, nil
 	}
 	if !j.read {
-		// Someone else's object may be spoken of only if the account can read it.
+		// An object may be spoken of only if the account can read it.
 		return claim{}, new(failure(errUnread))
 	}
 	if owned {
@@ -54,6 +54,18 @@ func (j *job) claim(ctx context.Context) (claim, *Result) {
 		return conflict(ErrForeign)
 	}
 	return claim{adopting: true, rivals: rivals}, nil
+}
+
+// mayKnow reports whether the index may stand in for a read of an object that has the owner's marks. Marks go by
+// name, so they may be a predecessor's, and "in sync" would confirm a guess at a Secret that the account cannot read.
+func (j *job) mayKnow(ctx context.Context) bool {
+	if !j.options.Tenant || j.ledger.get(j.manifest.Ref()).uid == j.live.UID {
+		return true
+	}
+	_, err := j.listable.Get(j.manifest.GVK, func() (string, error) {
+		return objects.Probe(ctx, j.options.Actor, j.manifest.GVK, j.options.OnlyNamespace)
+	})
+	return err == nil
 }
 
 func conflict(err error) (claim, *Result) {

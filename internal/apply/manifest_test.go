@@ -42,3 +42,18 @@ func TestParsePath(t *testing.T) {
 		assert.Error(t, err, bad)
 	}
 }
+
+func TestAutoscalersNameTheirTarget(t *testing.T) {
+	for source, want := range map[string]string{
+		`{"apiVersion":"autoscaling/v2","kind":"HorizontalPodAutoscaler","spec":{"scaleTargetRef":{"apiVersion":"apps/v1","kind":"StatefulSet","name":"db"}}}`: "StatefulSet.apps/shop/db",
+		`{"apiVersion":"keda.sh/v1alpha1","kind":"ScaledObject","spec":{"scaleTargetRef":{"name":"web"},"triggers":[{"type":"cron"}]}}`:                        "Deployment.apps/shop/web",
+		`{"apiVersion":"keda.sh/v1alpha1","kind":"ScaledObject","spec":{"scaleTargetRef":{"kind":"StatefulSet","name":"db"}}}`:                                 "StatefulSet.apps/shop/db",
+	} {
+		m, err := apply.Parse([]byte(source))
+		require.NoError(t, err)
+		m.Namespace = "shop"
+		target, scales := m.ScaleTarget()
+		assert.True(t, scales, source)
+		assert.Equal(t, want, target.String())
+	}
+}

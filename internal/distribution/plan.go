@@ -37,7 +37,7 @@ type Plan struct {
 
 // Options returns how a distribution applies its copies.
 func Options(d *installer.Distribution, actor identity.Actor) apply.Options {
-	options := apply.Options{Owner: Owner(d), Actor: actor, ExactData: true, Adoption: apply.AdoptNothing}
+	options := apply.Options{Owner: Owner(d), Actor: actor, Tenant: d.Spec.ServiceAccountName != "", ExactData: true, Adoption: apply.AdoptNothing}
 	if d.Spec.Adopt {
 		options.Adoption = apply.AdoptAll
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/gitsource"
 	"github.com/tenure-operator/tenure/internal/manifest"
+	"github.com/tenure-operator/tenure/internal/once"
 	"github.com/tenure-operator/tenure/internal/ownership"
 )
 
@@ -25,8 +26,7 @@ type siblings struct {
 	tracks  []sibling
 	err     error
 
-	mu      sync.Mutex
-	folders map[folderKey]func() (*names, error)
+	folders once.Map[folderKey, *names]
 }
 
 // neighbours returns the tracks on the repository, the planned one among them.
@@ -38,29 +38,15 @@ func (p *Planner) neighbours(ctx context.Context) ([]sibling, error) {
 
 // folderOf reads another track's folder: at the latest commit of its reference, or else at the planned commit.
 func (p *Planner) folderOf(ctx context.Context, other sibling, latest bool) (*names, error) {
-	s, key := &p.siblings, folderKey{other.selection, latest}
-	s.mu.Lock()
-	if s.folders == nil {
-		s.folders = map[folderKey]func() (*names, error){}
-	}
-	read := s.folders[key]
-	if read == nil {
-		read = sync.OnceValues(func() (*names, error) { return p.readFolder(ctx, other, latest) })
-		s.folders[key] = read
-	}
-	s.mu.Unlock()
-	return read()
-}
-
-func (p *Planner) readFolder(ctx context.Context, other sibling, latest bool) (*names, error) {
-	files := p.Files
-	if latest {
-		var err error
-		if files, err = p.Checkout(ctx, other.TrackSpec().Reference); err != nil {
-			return nil, err
+	return p.siblings.folders.Get(folderKey{other.selection, latest}, func() (_ *names, err error) {
+		files := p.Files
+		if latest {
+			if files, err = p.Checkout(ctx, other.TrackSpec().Reference); err != nil {
+				return nil, err
+			}
 		}
-	}
-	return p.Roster.folder(ctx, other, files, latest, p.Served)
+		return p.Roster.folder(ctx, other, files, latest, p.Served)
+	})
 }
 
 // yields reports whether owner is a track on this repository whose folder has certainly lost the object.

@@ -75,6 +75,7 @@ func Credentials(ctx context.Context, secrets client.Reader, track gittrackv1.Tr
 func ApplyOptions(track gittrackv1.Track, actor identity.Actor) apply.Options {
 	spec, owner := track.TrackSpec(), track.Ref()
 	options := apply.Options{Owner: owner, Actor: actor, OnlyNamespace: owner.Namespace, Adoption: apply.AdoptUnmanaged, DryRun: spec.DryRun}
+	options.Tenant = spec.ServiceAccountName != ""
 	if spec.Adopt {
 		options.Adoption = apply.AdoptAll
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenure-operator/tenure/internal/kinds"
 	"github.com/tenure-operator/tenure/internal/objects"
+	"github.com/tenure-operator/tenure/internal/once"
 )
 
 // Cluster is what one account can see. It reads each namespace once, so it must not outlast a run.
@@ -27,12 +28,8 @@ type Cluster struct {
 	listed bool
 	// labels has an entry for every namespace, if they were listed and that was allowed.
 	labels map[string]map[string]string
-	read   map[string]namespaceAnswer
-}
 
-type namespaceAnswer struct {
-	object *unstructured.Unstructured
-	err    error
+	read once.Map[string, *unstructured.Unstructured]
 }
 
 // listNamespaces returns the labels of all namespaces by name, or nil if they cannot be listed. Whatever then
@@ -73,21 +70,14 @@ func (c *Cluster) namespaceLabels(ctx context.Context, obj client.Object) (map[s
 }
 
 func (c *Cluster) namespace(ctx context.Context, name string) (*unstructured.Unstructured, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	answer, asked := c.read[name]
-	if !asked {
-		answer.object, answer.err = objects.Get(ctx, c.Reader, objects.Named(kinds.Namespace, "", name))
-		answer.object.SetManagedFields(nil)
-		if c.read == nil {
-			c.read = map[string]namespaceAnswer{}
+	return c.read.Get(name, func() (*unstructured.Unstructured, error) {
+		namespace, err := objects.Get(ctx, c.Reader, objects.Named(kinds.Namespace, "", name))
+		if err != nil {
+			return nil, fmt.Errorf("reading its namespace: %w", err)
 		}
-		c.read[name] = answer
-	}
-	if answer.err != nil {
-		return nil, fmt.Errorf("reading its namespace: %w", answer.err)
-	}
-	return answer.object, nil
+		namespace.SetManagedFields(nil)
+		return namespace, nil
+	})
 }
 
 // NamespaceNames returns the names for Cluster.Candidates. With none, the list across the cluster is reported

@@ -36,9 +36,9 @@ func Compile(policy cleanupv1.Policy, served *kinds.Snapshot) (*Matcher, field.E
 	}
 	m.conditions = c.conditions(path.Child("conditions"), spec.Conditions)
 
-	narrowed := spec.OlderThan != "" || len(spec.Conditions) > 0 || slices.ContainsFunc(m.exclude, clause.narrows)
+	narrowed := spec.OlderThan != "" || len(spec.Conditions) > 0
 	for _, included := range m.include {
-		c.checkIncluded(included, narrowed)
+		c.checkIncluded(included, narrowed || included.narrows() || included.narrowedBy(m.exclude))
 	}
 	if len(c.refused) > 0 {
 		return nil, c.refused
@@ -84,7 +84,7 @@ func (c *compiler) checkIncluded(included clause, narrowed bool) {
 	switch {
 	case !slices.ContainsFunc(included, func(f *filter) bool { return f.limitsKinds }):
 		c.refuse(field.Required(path.Child("kinds"), "say which kinds to delete, such as [Pod]"))
-	case !narrowed && !included.narrows():
+	case !narrowed:
 		c.refuse(field.Forbidden(path, "this would delete every object of these kinds: add names, namespaces, "+
 			`annotations, a selector, olderThan or conditions, or say it on purpose with names: ["*"]`))
 	}

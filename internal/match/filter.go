@@ -40,6 +40,13 @@ func (c clause) all(test func(*filter) bool) bool {
 
 func (c clause) narrows() bool { return slices.ContainsFunc(c, (*filter).narrows) }
 
+// narrowedBy reports whether the exclusions keep some objects of each of the clause's kinds.
+func (c clause) narrowedBy(exclude []clause) bool {
+	return slices.ContainsFunc(exclude, clause.narrows) && !slices.ContainsFunc(c.kinds(), func(kind kinds.Kind) bool {
+		return !slices.ContainsFunc(exclude, func(excluded clause) bool { return excluded.narrows() && excluded.mayHaveKind(kind.GroupKind()) })
+	})
+}
+
 func (c clause) selectsNamespaces() bool {
 	return slices.ContainsFunc(c, func(f *filter) bool { return f.namespaceSelector != nil })
 }

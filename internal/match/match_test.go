@@ -106,9 +106,11 @@ func TestSelectionsThatAreLikelyMistakesAreRefused(t *testing.T) {
 	pods := only("kinds: [Pod], names: [x]")
 	for spec, message := range map[string]string{
 		only("kinds: [Pod]"): `names: ["*"]`,
-		only("kinds: [Pod]") + "exclude: {any: [{resources: {kinds: [Secret]}}]}":              "every object of these kinds",
-		"match: {any: [{resources: {kinds: [Pod], names: [x]}}, {resources: {kinds: [Pod]}}]}": "spec.match.any[1].resources: Forbidden",
-		"match: {any: [{resources: {kinds: [Pod]}}], all: [{resources: {names: [x]}}]}":        "not both",
+		only("kinds: [Pod]") + "exclude: {any: [{resources: {kinds: [Secret]}}]}":                     "every object of these kinds",
+		only("kinds: [Pod]") + "exclude: {any: [{resources: {kinds: [Secret], names: [x]}}]}":         "every object of these kinds",
+		only("kinds: [Pod, Secret]") + "exclude: {any: [{resources: {kinds: [Secret], names: [x]}}]}": "every object of these kinds",
+		"match: {any: [{resources: {kinds: [Pod], names: [x]}}, {resources: {kinds: [Pod]}}]}":        "spec.match.any[1].resources: Forbidden",
+		"match: {any: [{resources: {kinds: [Pod]}}], all: [{resources: {names: [x]}}]}":               "not both",
 		"match: {}":                                               "spec.match: Required",
 		only("names: [x]"):                                        "kinds: Required",
 		only("kinds: ['*'], names: [x]"):                          "with no glob",
@@ -143,6 +145,7 @@ func TestJudge(t *testing.T) {
 		"so does a policy that lives there": {scope: "kube-system", namespace: "kube-system", spec: everyPod, selected: true},
 		"naming it in another filter does not": {namespace: "kube-system",
 			spec: "match: {any: [{resources: {kinds: [Secret], namespaces: [kube-system]}}, {resources: {kinds: [Pod], names: ['*']}}]}"},
+		"an exclusion for the kind narrows it":    {spec: only("kinds: [Pod]") + "exclude: {any: [{resources: {kinds: [Pod], names: [db]}}]}", selected: true},
 		"a namespaced policy stays at home":       {scope: "other", spec: everyPod},
 		"a misspelt kind under exclude protects":  {spec: everyPod + "exclude: {any: [{resources: {kinds: [Pdo], names: [web]}}]}"},
 		"but only what the rest of it describes":  {spec: everyPod + "exclude: {any: [{resources: {kinds: [Pdo], names: [db]}}]}", selected: true},

@@ -76,6 +76,15 @@ func List(ctx context.Context, reader client.Reader, gvk schema.GroupVersionKind
 	})
 }
 
+// Probe asks for one item of a list, which is enough to learn that reader may list the kind in the namespace. It
+// returns the version of the list.
+func Probe(ctx context.Context, reader client.Reader, gvk schema.GroupVersionKind, namespace string) (string, error) {
+	page := &metav1.PartialObjectMetadataList{}
+	page.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
+	err := reader.List(ctx, page, client.InNamespace(namespace), client.Limit(1))
+	return page.ResourceVersion, err
+}
+
 type pointerTo[T any] interface {
 	*T
 	client.Object

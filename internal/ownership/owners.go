@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -13,6 +12,7 @@ import (
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/kinds"
 	"github.com/tenure-operator/tenure/internal/objects"
+	"github.com/tenure-operator/tenure/internal/once"
 )
 
 const ownerVersion = "v1alpha1"
@@ -30,26 +30,17 @@ func Restores(owner shared.ObjectRef) bool {
 // Owners tells living owners from vanished ones. It asks once about each, so it is made anew for every pass.
 type Owners struct {
 	reader client.Reader
-
-	mu      sync.Mutex
-	answers map[shared.ObjectRef]func() (bool, error)
+	alive  once.Map[shared.ObjectRef, bool]
 }
 
 // NewOwners returns an Owners. The reader must have no cache: a stale "not found" would give objects away.
 func NewOwners(reader client.Reader) *Owners {
-	return &Owners{reader: reader, answers: map[shared.ObjectRef]func() (bool, error){}}
+	return &Owners{reader: reader}
 }
 
 // Alive reports whether owner exists.
 func (o *Owners) Alive(ctx context.Context, owner shared.ObjectRef) (bool, error) {
-	o.mu.Lock()
-	answer, asked := o.answers[owner]
-	if !asked {
-		answer = sync.OnceValues(func() (bool, error) { return o.exists(ctx, owner) })
-		o.answers[owner] = answer
-	}
-	o.mu.Unlock()
-	return answer()
+	return o.alive.Get(owner, func() (bool, error) { return o.exists(ctx, owner) })
 }
 
 func (o *Owners) exists(ctx context.Context, owner shared.ObjectRef) (bool, error) {

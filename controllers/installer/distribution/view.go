@@ -6,7 +6,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	installer "github.com/tenure-operator/tenure/apis/installer/v1alpha1"
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -64,13 +63,11 @@ func (v *view) Namespaces(ctx context.Context) ([]*objects.Metadata, error) {
 	if v.listedAt != "" && !slices.ContainsFunc(all, unseen) {
 		return all, nil
 	}
-	// One item is enough to learn that the account may list them.
-	sample := &metav1.PartialObjectMetadataList{}
-	sample.SetGroupVersionKind(kinds.Namespace.GroupVersion().WithKind("NamespaceList"))
-	if err := v.account.Reader.List(ctx, sample, client.Limit(1)); err != nil {
+	version, err := objects.Probe(ctx, v.account.Reader, kinds.Namespace, metav1.NamespaceAll)
+	if err != nil {
 		return nil, err
 	}
-	v.listedAt = sample.ResourceVersion
+	v.listedAt = version
 	return all, nil
 }
 

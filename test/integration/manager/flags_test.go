@@ -36,6 +36,8 @@ func TestABadCommandLineIsRefusedWithItsCause(t *testing.T) {
 		"serve":                                  "unexpected argument",
 		"--concurrency=0":                        "it must be at least 1",
 		"--groups=cleanup,janitor":               "the groups are cleanup, gittrack, installer",
+		"--groups=":                              "name at least one",
+		"--shutdown-delay=-5s":                   "must not be negative",
 		"--protected-namespaces=prod-*":          "would protect nothing",
 		"--log-level=loud":                       `invalid value "loud" for flag -log-level`,
 		"--webhook-bind-address=9443":            "missing port",

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -242,6 +244,48 @@ func TestAutoscaledReplicasNeitherFlapNorDip(t *testing.T) {
 	r.expect(t, apply.Unchanged, three)
 	r.expect(t, apply.Updated, r.manifest(t, fmt.Sprintf(deployment, "minReadySeconds: 1")))
 	assert.Equal(t, "6", r.field(t, "deployment/web", ".spec.replicas"))
+}
+
+func TestScalingByHandIsDriftAndScalingByAProgramIsNot(t *testing.T) {
+	r := newRig(t)
+	three := r.manifest(t, fmt.Sprintf(deployment, "replicas: 3"))
+	r.expect(t, apply.Created, three)
+	scaleAs := func(manager string) {
+		r.kubectl(t, "patch", "deployment/web", "--subresource=scale", "--type=merge", "--field-manager", manager, "--patch", `{"spec":{"replicas":6}}`)
+	}
+	for _, console := range []string{"k9s", "Mozilla", "oc.exe"} {
+		scaleAs(console)
+		r.expect(t, apply.Repaired, three)
+	}
+	scaleAs("cluster-proportional-autoscaler")
+	r.expect(t, apply.Unchanged, three)
+	assert.Equal(t, "6", r.field(t, "deployment/web", ".spec.replicas"))
+}
+
+func TestTenantLearnsNothingOfAPredecessorsSecretThatItMayNotRead(t *testing.T) {
+	r := newRig(t)
+	secret := func(password string) apply.Manifest {
+		return r.manifest(t, "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "+password+"}}")
+	}
+	as := func(name string, rules ...rbacv1.PolicyRule) func(*apply.Options) {
+		actor := r.account(t, name, rules...)
+		return func(o *apply.Options) { o.Actor, o.Tenant, o.OnlyNamespace = actor, true, r.namespace }
+	}
+	may := func(verb string) rbacv1.PolicyRule {
+		return rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"secrets"}, Verbs: []string{verb}}
+	}
+	r.expect(t, apply.Created, secret("right"))
+
+	blind := as("blind")
+	right, wrong := r.expect(t, apply.Failed, secret("right"), blind), r.expect(t, apply.Failed, secret("wrong"), blind)
+	assert.Equal(t, wrong.Err.Error(), right.Err.Error())
+
+	r.expect(t, apply.Unchanged, secret("right"), as("getter", may("get")))
+	lister := as("lister", may("list"))
+	r.expect(t, apply.Unchanged, secret("right"), lister)
+	recording := sb.Record(t)
+	r.expect(t, apply.Unchanged, secret("right"), lister)
+	assert.Empty(t, recording.All(t).In(r.namespace).Where(func(request sandbox.Request) bool { return request.As != "" }), "it is asked once")
 }
 
 func TestIgnoredFieldsAreSetOnceAndThenLeftAlone(t *testing.T) {
