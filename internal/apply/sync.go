@@ -167,16 +167,26 @@ func (j *job) wrote(obj *objects.Metadata) {
 }
 
 func (j *job) done() Result {
+	live := j.trimmed()
 	if !j.options.DryRun {
-		j.ledger.settle(digestIgnoring(j.manifest, j.leftAlone), j.live, j.progress == Repaired, j.Clock.Now())
+		j.ledger.settle(digestIgnoring(j.manifest, j.leftAlone), live, j.progress == Repaired, j.Clock.Now())
 		if j.progress == Repaired {
 			metrics.DriftRepairs.WithLabelValues(j.options.Owner.Kind).Inc()
 		}
 	}
-	if j.read {
-		return Result{Action: j.progress, Live: Trim(j.live)}
+	return Result{Action: j.progress, Live: live}
+}
+
+// trimmed returns the judged state as the index would hold it, and the index's very copy if it has one, so that
+// thousands of results do not hold their objects a second time.
+func (j *job) trimmed() *objects.Metadata {
+	if !j.read {
+		return j.live
 	}
-	return Result{Action: j.progress, Live: j.live}
+	if indexed := j.Owned.Get(j.manifest.Ref()); !j.options.DryRun && indexed != nil && indexed.ResourceVersion == j.live.ResourceVersion {
+		return indexed
+	}
+	return Trim(j.live)
 }
 
 // backOff stops a repair that would only go on a fight with another controller.

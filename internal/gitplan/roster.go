@@ -8,8 +8,8 @@ import (
 	"maps"
 	"sync"
 	"time"
+	"weak"
 
-	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	gittrackv1 "github.com/tenure-operator/tenure/apis/gittrack/v1alpha1"
@@ -48,9 +48,9 @@ type folderKey struct {
 	latest    bool
 }
 
+// folderAt is weak, so that it keeps no old commit's manifests in memory once no Planner needs them.
 type folderAt struct {
-	*names
-
+	names  weak.Pointer[names]
 	commit string
 }
 
@@ -75,15 +75,13 @@ func (r *Roster) list(ctx context.Context) error {
 		return fmt.Errorf("listing the tracks: %w", err)
 	}
 	r.listedAt, r.byRepository = began, map[string][]sibling{}
-	selections := sets.New[string]()
 	add := func(track gittrackv1.Track) {
 		if track.GetDeletionTimestamp() != nil {
 			return
 		}
 		track.SetManagedFields(nil)
-		repository, selection := Repository(track), Selection(track)
-		r.byRepository[repository] = append(r.byRepository[repository], sibling{track, selection})
-		selections.Insert(selection)
+		repository := Repository(track)
+		r.byRepository[repository] = append(r.byRepository[repository], sibling{track, Selection(track)})
 	}
 	for i := range global.Items {
 		add(&global.Items[i])
@@ -94,7 +92,7 @@ func (r *Roster) list(ctx context.Context) error {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	maps.DeleteFunc(r.folders, func(key folderKey, _ folderAt) bool { return !selections.Has(key.selection) })
+	maps.DeleteFunc(r.folders, func(_ folderKey, folder folderAt) bool { return folder.names.Value() == nil })
 	return nil
 }
 
@@ -104,8 +102,8 @@ func (r *Roster) folder(ctx context.Context, track sibling, files fs.FS, latest 
 	r.mu.Lock()
 	known := r.folders[key]
 	r.mu.Unlock()
-	if commit != "" && known.commit == commit && known.Fits(served) {
-		return known.names, nil
+	if folder := known.names.Value(); folder != nil && commit != "" && known.commit == commit && folder.Fits(served) {
+		return folder, nil
 	}
 
 	reader := new(manifest.Reader)
@@ -124,7 +122,7 @@ func (r *Roster) folder(ctx context.Context, track sibling, files fs.FS, latest 
 		if r.folders == nil {
 			r.folders = map[folderKey]folderAt{}
 		}
-		r.folders[key] = folderAt{folder, commit}
+		r.folders[key] = folderAt{weak.Make(folder), commit}
 	}
 	return folder, nil
 }

@@ -25,7 +25,7 @@ func TestDistribution(t *testing.T) {
 		source := secret(r.Namespace(r.T), 0, nil)
 		r.Seed(append(times(count, namespace), source)...)
 		// The control plane's own work on new namespaces is no part of either side's time.
-		r.AwaitExists(r.T, &corev1.ServiceAccount{Namespace: namespace(count - 1).GetName(), Name: "default"})
+		r.AwaitObject(&corev1.ServiceAccount{Namespace: namespace(count - 1).GetName(), Name: "default"}, func() bool { return true })
 		return &installer.Distribution{
 			Namespace: source.Namespace, Name: "wide",
 			Spec: installer.DistributionSpec{
