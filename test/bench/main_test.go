@@ -34,6 +34,7 @@ import (
 var (
 	scale  = flag.Float64("scale", 1, "The factor by which every scenario's size is multiplied.")
 	rounds = flag.Int("rounds", 1, "How often each side runs. The table gives the median times.")
+	trace  = flag.Bool("trace", false, "Log when each measured request arrived and was answered.")
 
 	results table
 )

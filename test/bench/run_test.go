@@ -92,6 +92,11 @@ func (r *run) measure(s sample, work func()) sandbox.Requests {
 	}
 	r.samples = append(r.samples, s)
 	r.T.Logf("%s: %s, %d requests", s.name, s.took.Round(time.Millisecond), s.requests)
+	if *trace {
+		for _, request := range requests {
+			r.T.Logf("%6d ms to %6d ms  %s", request.Received.Sub(s.start).Milliseconds(), request.Answered.Sub(s.start).Milliseconds(), request)
+		}
+	}
 	return requests
 }
 
