@@ -25,12 +25,14 @@ const (
 	stageClasses
 	stageConfiguration
 	stageWorkloads
+	// stageNewKinds waits until the API server has taken up their CRDs, which can take seconds.
+	stageNewKinds
 	// stageInterceptors is last, because they can refuse every request until their servers run.
 	stageInterceptors
 	stageCount
 )
 
-func stageOf(kind schema.GroupKind) stage {
+func (a arrivals) stageOf(kind schema.GroupKind) stage {
 	switch kind.String() {
 	case "Namespace", "CustomResourceDefinition.apiextensions.k8s.io":
 		return stageDefinitions
@@ -42,27 +44,25 @@ func stageOf(kind schema.GroupKind) stage {
 	case "APIService.apiregistration.k8s.io":
 		return stageInterceptors
 	}
-	if kind.Group == "admissionregistration.k8s.io" {
+	switch {
+	case kind.Group == "admissionregistration.k8s.io":
 		return stageInterceptors
+	case a.groups.Has(kind.Group):
+		return stageNewKinds
 	}
 	return stageWorkloads
 }
 
 // GoesLast reports whether objects of a kind are applied after all others, for callers that split an Apply.
-func GoesLast(kind schema.GroupKind) bool { return stageOf(kind) == stageInterceptors }
+func GoesLast(kind schema.GroupKind) bool { return arrivals{}.stageOf(kind) == stageInterceptors }
 
 // Apply applies manifests, stage by stage and in parallel within a stage, and returns a result for each, in
 // order. One that fails stops no other. When ctx ends, no more start, and the rest have failed.
 func (s *Session) Apply(ctx context.Context, manifests ...Manifest) []Result {
-	var stages [stageCount][]int
 	arriving := arrivals{namespaces: sets.New[string](), groups: sets.New[string]()}
-	for i := range manifests {
-		at := stageOf(manifests[i].GVK.GroupKind())
-		stages[at] = append(stages[at], i)
-	}
-
 	results := make([]Result, len(manifests))
-	for at, indexes := range stages {
+	for at := range stageCount {
+		indexes := arriving.due(manifests, at)
 		targets := s.resolve(ctx, manifests, indexes, arriving)
 		_ = s.Gate.Limiter.Each(ctx, len(indexes), func(i int) {
 			m := manifests[indexes[i]]
@@ -73,7 +73,7 @@ func (s *Session) Apply(ctx context.Context, manifests ...Manifest) []Result {
 				_ = s.Owned.Ensure(ctx, gvk.GroupKind()) // The objects are applied, and the next pass reports this.
 			}
 		}
-		if stage(at) == stageDefinitions {
+		if at == stageDefinitions {
 			for _, i := range indexes {
 				arriving.add(&manifests[i], results[i])
 			}
@@ -90,6 +90,16 @@ func (s *Session) Apply(ctx context.Context, manifests ...Manifest) []Result {
 // arrivals are the namespaces and the API groups that this very call makes.
 type arrivals struct {
 	namespaces, groups sets.Set[string]
+}
+
+// due returns the indexes of the manifests that belong to a stage.
+func (a arrivals) due(manifests []Manifest, at stage) (indexes []int) {
+	for i := range manifests {
+		if a.stageOf(manifests[i].GVK.GroupKind()) == at {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 func (a arrivals) add(m *Manifest, result Result) {

@@ -123,14 +123,29 @@ func (c *Catalog) noteTrouble(troubled bool) {
 
 // Await waits a few seconds for kinds whose CRDs were just applied, and returns what is served by then.
 func (c *Catalog) Await(ctx context.Context, wanted []schema.GroupVersionKind) (*Snapshot, error) {
-	_ = wait.PollUntilContextTimeout(ctx, firstRecheck/2, awaitTimeout, true, func(ctx context.Context) (bool, error) {
+	unseen := wanted
+	err := wait.PollUntilContextTimeout(ctx, firstRecheck/2, awaitTimeout, true, func(ctx context.Context) (bool, error) {
+		for ; len(unseen) > 0; unseen = unseen[1:] {
+			if !c.announced(ctx, unseen[0]) {
+				return false, nil
+			}
+		}
 		snapshot, err := c.Refresh(ctx)
 		return err == nil && !slices.ContainsFunc(wanted, func(gvk schema.GroupVersionKind) bool {
 			_, served := snapshot.Lookup(gvk)
 			return !served
 		}), nil
 	})
+	if err != nil {
+		_, _ = c.Refresh(ctx) // Some of them may have come.
+	}
 	return c.Snapshot(ctx)
+}
+
+// announced asks about one group, which costs an API server that is busy with CRDs far less than all of discovery.
+func (c *Catalog) announced(ctx context.Context, gvk schema.GroupVersionKind) bool {
+	list, err := discovery.NewDiscoveryClient(c.discovery.RESTClient()).ServerResourcesForGroupVersionWithContext(ctx, gvk.GroupVersion().String())
+	return err == nil && slices.ContainsFunc(list.APIResources, func(resource metav1.APIResource) bool { return resource.Kind == gvk.Kind })
 }
 
 // OnChange calls notify with every new snapshot. notify must be quick, and must not call the catalog.
