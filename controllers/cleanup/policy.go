@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -60,29 +59,28 @@ func (r *Policies) reconcile(ctx context.Context, p *pass.Pass, policy cleanupv1
 	if err != nil {
 		return pass.Outcome{}, err
 	}
-	timetable, badSchedule := sweep.NewTimetable(policy)
-	matcher, badSelection := match.Compile(policy, served)
-	if faults := slices.Concat(badSchedule, badSelection); len(faults) > 0 {
-		return pass.Outcome{}, status.Stalled(shared.ReasonInvalidSpec, "%w", faults.ToAggregate())
+	rule, err := sweep.Compile(policy, served)
+	if err != nil {
+		return pass.Outcome{}, status.Stalled(shared.ReasonInvalidSpec, "%w", err)
 	}
-	if len(matcher.Unresolved) > 0 {
+	if len(rule.Matcher.Unresolved) > 0 {
 		r.waiting.add(p.Owner, served)
 	}
 
 	actor, err := r.Actors.For(ctx, policy.GetNamespace(), policy.PolicySpec().Account)
-	if trigger := r.trigger(p, policy, timetable); err == nil && trigger != "" {
-		err = r.run(ctx, p, policy, job{trigger, timetable, matcher, actor})
+	if trigger := r.trigger(p, policy, rule.Timetable); err == nil && trigger != "" {
+		err = r.run(ctx, p, policy, job{trigger, rule, actor})
 	}
 
 	now := r.Clock.Now()
-	next := timetable.Next(now)
+	next := rule.Timetable.Next(now)
 	state.NextExecutionTime = &metav1.Time{Time: next}
 	outcome := pass.Outcome{Reason: cleanupv1.ReasonScheduled, Message: describe(policy), Again: next.Sub(now)}
 	if err == nil {
 		// A run that outlasts a tick is followed at once by the next. One that failed is left to backoff.
 		outcome.Again = max(outcome.Again, time.Millisecond)
 	}
-	return outcome, cmp.Or(err, standingProblem(policy, matcher))
+	return outcome, cmp.Or(err, standingProblem(policy, rule.Matcher))
 }
 
 // trigger returns what calls for a run now, or "" if nothing does.

@@ -13,7 +13,6 @@ import (
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/deletion"
 	"github.com/tenure-operator/tenure/internal/identity"
-	"github.com/tenure-operator/tenure/internal/match"
 	"github.com/tenure-operator/tenure/internal/metrics"
 	"github.com/tenure-operator/tenure/internal/objects"
 	"github.com/tenure-operator/tenure/internal/pass"
@@ -23,10 +22,9 @@ import (
 
 // job is what one run needs.
 type job struct {
-	trigger   cleanupv1.Trigger
-	timetable sweep.Timetable
-	matcher   *match.Matcher
-	actor     identity.Actor
+	trigger cleanupv1.Trigger
+	rule    *sweep.Rule
+	actor   identity.Actor
 }
 
 // run carries out one run, and puts its result in the status. An error means that the run is still owed: its
@@ -36,7 +34,7 @@ func (r *Policies) run(ctx context.Context, p *pass.Pass, policy cleanupv1.Polic
 	if err := r.confirm(ctx, p, policy); err != nil {
 		return err
 	}
-	search := sweep.New(policy, job.matcher, r.Gate, job.actor, r.namespaceNames)
+	search := job.rule.Sweep(r.Gate, job.actor, r.Operator)
 	plan, err := search.Plan(ctx, started)
 	if err != nil {
 		return err
@@ -63,7 +61,7 @@ func (r *Policies) run(ctx context.Context, p *pass.Pass, policy cleanupv1.Polic
 		return context.Cause(ctx)
 	}
 	if job.trigger == cleanupv1.TriggerSchedule {
-		metrics.Lateness.WithLabelValues(string(deletion.Cleanup)).Observe(started.Sub(job.timetable.Next(started)).Seconds())
+		metrics.Lateness.WithLabelValues(string(deletion.Cleanup)).Observe(started.Sub(job.rule.Timetable.Next(started)).Seconds())
 	}
 	state.LastExecutionTime = &metav1.Time{Time: started.Truncate(time.Second)}
 	r.announce(policy, plan)
@@ -115,9 +113,4 @@ func (r *Policies) announce(policy cleanupv1.Policy, plan *sweep.Plan) {
 	default:
 		r.Events.Normal(policy, "Ran", note)
 	}
-}
-
-// namespaceNames tells a cluster policy where to try an account that has rights only in some namespaces.
-func (r *Policies) namespaceNames(ctx context.Context) []string {
-	return match.NamespaceNames(ctx, r.Operator)
 }

@@ -3,9 +3,11 @@ package main
 import (
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"testing/fstest"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -22,10 +24,7 @@ var (
 // copyManifests writes each object of config/ to a file of its own. They are data, not templates, so braces in a
 // CRD's descriptions need no escaping.
 func copyManifests() error {
-	generated := filepath.Join(chartDir, "generated")
-	if err := os.RemoveAll(generated); err != nil {
-		return err
-	}
+	files := fstest.MapFS{}
 	for _, base := range []string{"config/default", "config/uninstall"} {
 		objects, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), base)
 		if err != nil {
@@ -40,16 +39,16 @@ func copyManifests() error {
 			if err != nil {
 				return err
 			}
-			path := filepath.Join(generated, partOf(kind, name), strings.ToLower(kind)+"-"+name+".yaml")
-			if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-				return err
-			}
-			if err := os.WriteFile(path, fmt.Appendf(nil, "# Made from %s by `make generate`. DO NOT EDIT.\n%s", base, manifest), 0o644); err != nil {
-				return err
-			}
+			name = path.Join(partOf(kind, name), strings.ToLower(kind)+"-"+name+".yaml")
+			files[name] = &fstest.MapFile{Data: fmt.Appendf(nil, "# Made from %s by `make generate`. DO NOT EDIT.\n%s", base, manifest)}
 		}
 	}
-	return nil
+	// Only now, so that a failure above leaves the chart whole.
+	generated := filepath.Join(chartDir, "generated")
+	if err := os.RemoveAll(generated); err != nil {
+		return err
+	}
+	return os.CopyFS(generated, files)
 }
 
 func partOf(kind, name string) string {

@@ -21,8 +21,8 @@ type Cluster struct {
 	Reader client.Reader
 	// Protected reports whether a namespace is only entered by a policy that spells out its name.
 	Protected func(namespace string) bool
-	// Candidates, if set, names the namespaces to try when the account can list neither them nor a kind across them.
-	Candidates func(context.Context) []string
+	// Guide, if set, lists the namespaces to try when the account can list neither them nor a kind across them.
+	Guide client.Reader
 
 	mu     sync.Mutex
 	listed bool
@@ -80,8 +80,11 @@ func (c *Cluster) namespace(ctx context.Context, name string) (*unstructured.Uns
 	})
 }
 
-// NamespaceNames returns the names for Cluster.Candidates. With none, the list across the cluster is reported
-// as forbidden.
-func NamespaceNames(ctx context.Context, reader client.Reader) []string {
-	return slices.Collect(maps.Keys((&Cluster{Reader: reader}).listNamespaces(ctx)))
+// candidates returns the namespaces that the guide knows. With none, the list across the cluster is reported as
+// forbidden.
+func (c *Cluster) candidates(ctx context.Context) []string {
+	if c.Guide == nil {
+		return nil
+	}
+	return slices.Collect(maps.Keys((&Cluster{Reader: c.Guide}).listNamespaces(ctx)))
 }

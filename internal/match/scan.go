@@ -103,10 +103,7 @@ func (s *scan) search(ctx context.Context, c clause, kind kinds.Kind) {
 		}
 		// The account may still have rights in some namespaces.
 		if namespaces, known = s.namespaces(ctx, c, kind); !known {
-			if s.cluster.Candidates != nil {
-				namespaces = s.worthListing(c, kind, s.cluster.Candidates(ctx))
-			}
-			if len(namespaces) == 0 {
+			if namespaces = s.worthListing(c, kind, s.cluster.candidates(ctx)); len(namespaces) == 0 {
 				s.record(kind, metav1.NamespaceAll, err)
 			}
 		}

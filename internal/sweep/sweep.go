@@ -36,12 +36,6 @@ type Sweep struct {
 	gate    *deletion.Gate
 }
 
-// New returns a Sweep that reads with reader's rights. candidates may be nil: see match.Cluster.
-func New(policy cleanupv1.Policy, matcher *match.Matcher, gate *deletion.Gate, reader client.Reader, candidates func(context.Context) []string) *Sweep {
-	cluster := &match.Cluster{Reader: reader, Protected: gate.SystemNamespace, Candidates: candidates}
-	return &Sweep{policy: policy, matcher: matcher, cluster: cluster, gate: gate}
-}
-
 // Plan is what runs would do.
 type Plan struct {
 	// Proposal has the objects to delete, and the reason if that needs approval.

@@ -2,46 +2,40 @@ package session
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	cleanupv1 "github.com/tenure-operator/tenure/apis/cleanup/v1alpha1"
 	"github.com/tenure-operator/tenure/internal/kinds"
-	"github.com/tenure-operator/tenure/internal/match"
 	"github.com/tenure-operator/tenure/internal/resources"
 	"github.com/tenure-operator/tenure/internal/sweep"
 )
 
 // Forecast looks ahead for one cleanup policy.
 type Forecast struct {
-	Timetable sweep.Timetable
+	*sweep.Rule
 
 	session *Session
 	policy  cleanupv1.Policy
-	matcher *match.Matcher
 	caveats *Caveats
 }
 
 // Forecast compiles a policy, or says why the operator would not run it.
 func (s *Session) Forecast(policy cleanupv1.Policy, served *kinds.Snapshot, caveats *Caveats) (*Forecast, error) {
-	timetable, badSchedule := sweep.NewTimetable(policy)
-	matcher, badSelection := match.Compile(policy, served)
-	if faults := slices.Concat(badSchedule, badSelection); len(faults) > 0 {
-		return nil, faults.ToAggregate()
+	rule, err := sweep.Compile(policy, served)
+	if err != nil {
+		return nil, err
 	}
 	if policy.GetNamespace() == "" {
 		s.NoteSettings(caveats)
 	}
-	return &Forecast{Timetable: timetable, session: s, policy: policy, matcher: matcher, caveats: caveats}, nil
+	return &Forecast{Rule: rule, session: s, policy: policy, caveats: caveats}, nil
 }
 
 // Sweep returns the policy's sweep, which reads through reader.
 func (f *Forecast) Sweep(reader client.Reader) *sweep.Sweep {
-	return sweep.New(f.policy, f.matcher, f.session.Gate(), reader, func(ctx context.Context) []string {
-		return match.NamespaceNames(ctx, f.session.User)
-	})
+	return f.Rule.Sweep(f.session.Gate(), reader, f.session.User)
 }
 
 // Plan works out what runs at the given times would delete, and notes where it could not look.
@@ -51,7 +45,7 @@ func (f *Forecast) Plan(ctx context.Context, actor Actor, runs ...time.Time) (*s
 		return nil, err
 	}
 	name := resources.Name(resources.Ref(f.policy))
-	for _, unresolved := range f.matcher.Unresolved {
+	for _, unresolved := range f.Matcher.Unresolved {
 		f.caveats.Notef("%s: %v", name, unresolved)
 	}
 	for _, unread := range plan.Unread {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/go-logr/logr/funcr"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -121,8 +123,9 @@ func TestStoppedRunDeletesNothingMore(t *testing.T) {
 	assert.True(t, survives(t, obj))
 }
 
+// It is not parallel: while another test's CRD arrives, its group is stale and every Namespace is in doubt.
 func TestNamespaceIsSparedForWhatItHolds(t *testing.T) {
-	r := newRig(t)
+	r := startRig(t, newNamespace(t))
 	fill := []func(in *rig){
 		func(in *rig) { in.configMap(t, "plain", "") },
 		func(in *rig) { in.configMap(t, "kept", "labels: {tenure.dev/keep: 'true'}") },
@@ -154,6 +157,8 @@ func TestCRDIsSparedForAKeptResource(t *testing.T) {
 		}
 		return err
 	})
+	_, err := r.Catalog.Await(t.Context(), []schema.GroupVersionKind{widget.GroupVersionKind()})
+	require.NoError(t, err)
 	assert.Equal(t, []string{deletion.ReasonInUse}, reasons(r.cleanup().Delete(t.Context(), crd)))
 	sb.Patch(t, widget, "metadata: {labels: null}")
 	assert.Equal(t, []string{"Deleted"}, reasons(r.cleanup().Delete(t.Context(), crd)))
