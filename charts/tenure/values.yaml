@@ -114,7 +114,7 @@ podDisruptionBudget:
 # Requests and limits of the manager. The limit leaves room for two kustomize builds of 320 MiB each.
 # @schema {propertyNames: {enum: [requests, limits, claims]}}
 resources:
-  requests: {cpu: 50m, memory: 128Mi}
+  requests: {cpu: 50m, memory: 256Mi}
   limits: {memory: 1Gi}
 # How pods are spread. A constraint with no `labelSelector` gets Tenure's.
 # @schema {items: {type: object}}

@@ -72,7 +72,7 @@ spec:
           periodSeconds: 20
           timeoutSeconds: 10
         resources:
-          requests: {cpu: 50m, memory: 128Mi}
+          requests: {cpu: 50m, memory: 256Mi}
           limits: {memory: 1Gi}
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:

@@ -32,7 +32,7 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.namespace}
         resources:
-          requests: {cpu: 50m, memory: 128Mi}
+          requests: {cpu: 50m, memory: 256Mi}
           limits: {memory: 1Gi}
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,7 @@ import (
 	"github.com/tenure-operator/tenure/internal/identity"
 	"github.com/tenure-operator/tenure/internal/objects"
 	"github.com/tenure-operator/tenure/internal/platform"
+	"github.com/tenure-operator/tenure/internal/resources"
 	"github.com/tenure-operator/tenure/internal/status"
 )
 
@@ -81,6 +83,7 @@ func (c Controller[T]) Register(mgr manager.Manager, services *platform.Platform
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, lastRetry),
 			LogConstructor:          func(request *reconcile.Request) logr.Logger { return logger(mgr, gvk.Kind, request) },
 		})
+	b.WatchesRawSource(services.Everything.Source(r.allIfPolicy))
 	if c.Watch != nil {
 		c.Watch(b, r.kind)
 	}
@@ -139,6 +142,22 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, request reconcile.Request
 		problem = err
 	}
 	return r.requeue(ctx, request, outcome, problem)
+}
+
+// allIfPolicy wakes every resource when an admission policy has gone, so that none goes on saying that it is ready.
+func (r *reconciler[T]) allIfPolicy(ctx context.Context, changed *objects.Metadata) []reconcile.Request {
+	if ref := shared.RefTo(changed); !slices.Contains(identity.Policies, ref) || r.services.Everything.Get(ref) != nil {
+		return nil
+	}
+	all, err := resources.KindOf(r.Kind).List(ctx, r.cache, client.UnsafeDisableDeepCopy)
+	if err != nil && ctx.Err() == nil {
+		log.FromContext(ctx).Error(err, "Listing the resources that must stall failed")
+	}
+	requests := make([]reconcile.Request, len(all))
+	for i, resource := range all {
+		requests[i].NamespacedName = client.ObjectKeyFromObject(resource)
+	}
+	return requests
 }
 
 // read returns the cached resource, or what the last pass wrote if the cache has not caught up with that.

@@ -16,7 +16,6 @@ import (
 	cleanupv1 "github.com/tenure-operator/tenure/apis/cleanup/v1alpha1"
 	"github.com/tenure-operator/tenure/internal/deletion"
 	"github.com/tenure-operator/tenure/internal/kinds"
-	"github.com/tenure-operator/tenure/internal/match"
 )
 
 // stock has a number of objects for each kind of list. Any other list fails.
@@ -40,16 +39,16 @@ func (s stock) List(_ context.Context, list client.ObjectList, _ ...client.ListO
 }
 
 func TestARunThatSeesOnlyPartOfWhatWasHeldDoesNotClearTheHold(t *testing.T) {
-	policy := &cleanupv1.CleanupPolicy{Namespace: "shop", Generation: 1}
+	policy := &cleanupv1.CleanupPolicy{Namespace: "shop", Generation: 1, Spec: cleanupv1.CleanupPolicySpec{Schedule: "@daily"}}
 	policy.Spec.Match.Any = []cleanupv1.Filter{{Resources: cleanupv1.Resources{Kinds: []string{"Pod", "Secret"}, Names: []string{"*"}}}}
 	plan := func(counts map[string]int, servedKinds ...string) *Plan {
 		core, resources := metav1.GroupVersionForDiscovery{GroupVersion: "v1", Version: "v1"}, &metav1.APIResourceList{GroupVersion: "v1"}
 		for _, kind := range servedKinds {
 			resources.APIResources = append(resources.APIResources, metav1.APIResource{Kind: kind, Namespaced: true, Verbs: []string{"list", "delete"}})
 		}
-		matcher, faults := match.Compile(policy, kinds.NewSnapshot([]*metav1.APIGroup{{PreferredVersion: core}}, []*metav1.APIResourceList{resources}, nil))
-		require.Empty(t, faults)
-		plan, err := New(policy, matcher, &deletion.Gate{}, stock{counts: counts}, nil).Plan(t.Context(), time.Now())
+		rule, err := Compile(policy, kinds.NewSnapshot([]*metav1.APIGroup{{PreferredVersion: core}}, []*metav1.APIResourceList{resources}, nil))
+		require.NoError(t, err)
+		plan, err := rule.Sweep(&deletion.Gate{}, stock{counts: counts}, nil).Plan(t.Context(), time.Now())
 		require.NoError(t, err)
 		return plan
 	}

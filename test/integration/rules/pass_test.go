@@ -126,6 +126,11 @@ func TestNoWorkIsDoneWhileAnAdmissionPolicyIsMissing(t *testing.T) {
 
 	sb.Kubectl(t, "apply", "--server-side", "--kustomize", "config/policy")
 	sb.AwaitReady(t, obj)
+
+	sb.Kubectl(t, "delete", "validatingadmissionpolicybinding", "tenure-marks-ttl")
+	sb.AwaitCondition(t, obj, shared.ConditionStalled, metav1.ConditionTrue, shared.ReasonAdmissionPolicyMissing) // Nothing else wakes it.
+	sb.Kubectl(t, "apply", "--server-side", "--kustomize", "config/policy")
+	sb.AwaitReady(t, obj)
 	editor, target := sb.User(t, r.namespace, sandbox.Rule("patch", "", "configmaps")), r.configMap(t, "a", "")
 	sandbox.Eventually(t, func(c *assert.CollectT) {
 		assert.Error(c, editor.TryPatch(t, target, "metadata: {labels: {tenure.dev/ttl: '"+rand.Text()+"'}}"), "the binding is in force again")
