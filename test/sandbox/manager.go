@@ -30,6 +30,7 @@ type run struct {
 	*process
 	flags                    []string
 	health, metrics, webhook string
+	frozen                   atomic.Bool
 }
 
 // Replica starts one more manager, until the test ends. Webhook calls go to the oldest replica that answers.
@@ -60,7 +61,7 @@ func (s *Sandbox) managers() []*Manager {
 func (s *Sandbox) webhookAddresses() []string {
 	var addresses []string
 	for _, replica := range s.managers() {
-		if replica.Running() {
+		if replica.Running() && !replica.current.Load().frozen.Load() {
 			addresses = append(addresses, replica.WebhookAddress())
 		}
 	}
@@ -91,6 +92,19 @@ func (m *Manager) Kill(t testing.TB) {
 
 // Signal sends a signal that is to end the replica, and does not wait. Ensure starts it again.
 func (m *Manager) Signal(signal syscall.Signal) { m.current.Load().signal(signal) }
+
+// Freeze sends SIGSTOP, and takes the replica out of the webhook Service as a failed probe would. Once thawed, it
+// may end by itself.
+func (m *Manager) Freeze() (thaw func()) {
+	current := m.current.Load()
+	current.frozen.Store(true)
+	current.signal(syscall.SIGSTOP)
+	m.sandbox.service.hangUp(current.webhook)
+	return func() {
+		current.signal(syscall.SIGCONT)
+		current.frozen.Store(false)
+	}
+}
 
 // Restart is Stop and then Start.
 func (m *Manager) Restart(t testing.TB, flags ...string) {
@@ -156,9 +170,13 @@ func (m *Manager) start(ctx context.Context, flags []string) error {
 	if err != nil {
 		return err
 	}
+	kubeconfig, err := s.managerKubeconfig(ctx)
+	if err != nil {
+		return err
+	}
 	next := &run{flags: flags, health: addresses[0], metrics: addresses[1], webhook: addresses[2]}
 	next.process, err = startProcess(s.programs.path(manager), s.path(m.name+".log"), slices.Concat([]string{
-		"--kubeconfig=" + s.managerKubeconfig(),
+		"--kubeconfig=" + kubeconfig,
 		"--leader-elect=true",
 		"--health-probe-bind-address=" + next.health,
 		"--metrics-bind-address=" + next.metrics,

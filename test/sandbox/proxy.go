@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"encoding/json"
 	"encoding/pem"
 	"io"
@@ -9,7 +10,8 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"sync/atomic"
+	"slices"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
@@ -20,15 +22,34 @@ type Interceptor func(w http.ResponseWriter, r *http.Request, apiServer http.Han
 
 // Proxy stands between the managers and the API server, if Options.Proxy is set.
 type Proxy struct {
-	server      *httptest.Server
-	kubeconfig  string
-	interceptor atomic.Pointer[Interceptor]
+	server *httptest.Server
+
+	mu           sync.Mutex
+	interceptors []*Interceptor
 }
 
-// Intercept gives every request to the interceptor, in place of any other, until the returned function is called.
+// Intercept gives requests to the interceptor until the returned function is called. It gets those that the earlier
+// interceptors pass on.
 func (p *Proxy) Intercept(interceptor Interceptor) (stop func()) {
-	p.interceptor.Store(&interceptor)
-	return func() { p.interceptor.CompareAndSwap(&interceptor, nil) }
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.interceptors = append(p.interceptors, &interceptor)
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.interceptors = slices.DeleteFunc(p.interceptors, func(other *Interceptor) bool { return other == &interceptor })
+	}
+}
+
+// intercepted puts the present interceptors in front of a handler.
+func (p *Proxy) intercepted(handler http.Handler) http.Handler {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, intercept := range slices.Backward(p.interceptors) {
+		next := handler
+		handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*intercept)(w, r, next) })
+	}
+	return handler
 }
 
 func (s *Sandbox) startProxy() error {
@@ -50,31 +71,31 @@ func (s *Sandbox) startProxy() error {
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 	}
 
-	p := &Proxy{kubeconfig: s.path("pki/proxy-kubeconfig")}
+	p := &Proxy{}
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if intercept := p.interceptor.Load(); intercept != nil {
-			(*intercept)(w, r, apiServer)
-		} else {
-			apiServer.ServeHTTP(w, r)
-		}
+		p.intercepted(apiServer).ServeHTTP(w, r)
 	}))
 	p.server.EnableHTTP2, p.server.Config.ErrorLog = true, quiet
 	p.server.StartTLS()
 	s.Proxy = p
-
-	config := rest.CopyConfig(s.Operator.Config)
-	config.Host = p.server.URL
-	config.CAData = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.server.Certificate().Raw})
-	_, err = s.newActor(s.Operator.Name, config, p.kubeconfig)
-	return err
+	return nil
 }
 
-// managerKubeconfig leads through the proxy, if there is one.
-func (s *Sandbox) managerKubeconfig() string {
-	if s.Proxy != nil {
-		return s.Proxy.kubeconfig
+// managerKubeconfig leads through the proxy, if there is one. It then has a new token, as a new pod would, by which
+// the audit log tells one process from another.
+func (s *Sandbox) managerKubeconfig(ctx context.Context) (path string, err error) {
+	if s.Proxy == nil {
+		return s.Operator.Kubeconfig, nil
 	}
-	return s.Operator.Kubeconfig
+	config := rest.CopyConfig(s.Operator.Config)
+	config.Host = s.Proxy.server.URL
+	config.CAData = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Proxy.server.Certificate().Raw})
+	if config.BearerToken, err = s.token(ctx, Namespace, Account); err != nil {
+		return "", err
+	}
+	path = s.path(unique("pki/proxy-kubeconfig"))
+	_, err = s.newActor(s.Operator.Name, config, path)
+	return path, err
 }
 
 // Refuse answers a request as the API server does when it fails.

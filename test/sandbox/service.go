@@ -4,12 +4,17 @@ import (
 	"context"
 	"io"
 	"net"
+	"sync"
 )
 
 // service stands in for the webhook Service: it hands each connection to a replica that answers.
 type service struct {
 	net.Listener
 	backends func() []string
+
+	mu sync.Mutex
+	// open has the connections to replicas.
+	open map[net.Conn]bool
 }
 
 func listen(ctx context.Context, backends func() []string) (*service, error) {
@@ -17,7 +22,7 @@ func listen(ctx context.Context, backends func() []string) (*service, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &service{Listener: listener, backends: backends}
+	s := &service{Listener: listener, backends: backends, open: map[net.Conn]bool{}}
 	go func() {
 		for {
 			conn, err := s.Accept()
@@ -37,13 +42,36 @@ func (s *service) forward(ctx context.Context, front net.Conn) {
 		if err != nil {
 			continue
 		}
-		// Errors here only say that one side has hung up.
-		go func() {
-			_, _ = io.Copy(back, front)
-			_ = back.Close()
-		}()
-		_, _ = io.Copy(front, back)
+		s.join(front, back)
 		return
+	}
+}
+
+func (s *service) join(front, back net.Conn) {
+	s.mu.Lock()
+	s.open[back] = true
+	s.mu.Unlock()
+
+	// Errors here only say that one side has hung up.
+	go func() {
+		_, _ = io.Copy(back, front)
+		_ = back.Close()
+	}()
+	_, _ = io.Copy(front, back)
+
+	s.mu.Lock()
+	delete(s.open, back)
+	s.mu.Unlock()
+}
+
+// hangUp closes the connections to a replica, which the API server would otherwise go on using.
+func (s *service) hangUp(address string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for back := range s.open {
+		if back.RemoteAddr().String() == address {
+			_ = back.Close()
+		}
 	}
 }
 
