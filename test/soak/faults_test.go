@@ -1,72 +1,134 @@
 package soak_test
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
-	"net/http/httptest"
 	"regexp"
 	"slices"
 	"sync/atomic"
 	"syscall"
 
 	"github.com/stretchr/testify/require"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tenure-operator/tenure/test/gitserver"
-	"github.com/tenure-operator/tenure/test/sandbox"
 )
 
-// fault breaks something, waits until the operator has run into that, and mends it. It returns how often the
-// operator did.
+// fault breaks something, waits until the operator has run into that, and mends it.
 type fault struct {
 	name  string
-	cause func(*player) int
+	layer layer
+	cause cause
 }
 
-var faults = []fault{
-	{"SIGKILL after a write", kill(isWrite)},
-	{"SIGKILL after a deletion", kill(func(r *http.Request) bool { return r.Method == http.MethodDelete })},
-	{"leader steps down", changeLeader(syscall.SIGTERM)},
-	{"leader dies", changeLeader(syscall.SIGKILL)},
-	{"API server restarts", restart(func(p *player) { sb.RestartAPIServer(p) })},
-	{"etcd restarts", restart(func(p *player) { sb.RestartEtcd(p) })},
-	{"429", inject(isWork, throttle)},
-	{"500 before the effect", inject(isWork, failBefore)},
-	{"500 after the effect", inject(isWrite, failAfter)},
-	{"expired continue token", expireLists},
-	{"git answers 500", breakGit(gitserver.ServerError)},
-	{"git cuts a pack", breakGit(gitserver.CutPack)},
-	{"git hangs", breakGit(gitserver.Hang)},
-	{"tenant loses its rights", revoke("tenant")},
-	{"operator loses rights", revoke("tenure-core", "tenure-admin", "tenure-gittrack", "tenure-cleanup", "tenure-installer")},
+// cause returns how often the operator ran into the fault. One that lasts calls meanwhile before it mends anything.
+type cause func(p *player, meanwhile func()) int
+
+// layer says which faults overlap: one lasts through the next if that is of a later layer. Each layer leaves enough
+// work going for the later ones to be met.
+type layer int
+
+const (
+	inGit layer = iota
+	inRequests
+	inProcesses
+)
+
+// quickFaults are those of the short soak.
+var quickFaults = []fault{
+	{"SIGKILL after a write", inProcesses, kill(isWrite)},
+	{"SIGKILL after a deletion", inProcesses, kill(func(r *http.Request) bool { return r.Method == http.MethodDelete })},
+	{"leader steps down", inProcesses, changeLeader(syscall.SIGTERM)},
+	{"leader dies", inProcesses, changeLeader(syscall.SIGKILL)},
+	{"API server restarts", inProcesses, restart(func(p *player) { sb.RestartAPIServer(p) })},
+	{"etcd restarts", inProcesses, restart(func(p *player) { sb.RestartEtcd(p) })},
+	{"429", inRequests, inject(isWork, throttle)},
+	{"500 before the effect", inRequests, inject(isWork, failBefore)},
+	{"500 after the effect", inRequests, inject(isWrite, failAfter)},
+	{"expired continue token", inRequests, expireLists},
+	{"git answers 500", inGit, breakGit(gitserver.ServerError)},
+	{"git cuts a pack", inGit, breakGit(gitserver.CutPack)},
+	{"git hangs", inGit, breakGit(gitserver.Hang)},
+	{"tenant loses its rights", inRequests, revoke("tenant")},
+	// This one can stop all work, so nothing may wait inside it.
+	{"operator loses rights", inProcesses, revoke("tenure-core", "tenure-admin", "tenure-gittrack", "tenure-cleanup", "tenure-installer")},
 }
 
-func (p *player) causeFaults(count int) {
+var slowFaults = []fault{{"leader freezes", inProcesses, freezeLeader}}
+
+// planFaults returns the faults that the flags ask for, in order, as groups that overlap.
+func (p *player) planFaults() (groups [][]fault) {
+	kinds := slices.Clone(quickFaults)
+	if *faultCount > 0 {
+		kinds = append(kinds, slowFaults...)
+	}
 	wanted := regexp.MustCompile(*only)
-	faults := slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return !wanted.MatchString(f.name) })
-	require.NotEmpty(p, faults, "no fault's name matches %s", wanted)
-	caused, met := map[string]int{}, map[string]int{}
+	kinds = slices.DeleteFunc(kinds, func(f fault) bool { return !wanted.MatchString(f.name) })
+	require.NotEmpty(p, kinds, "no fault's name matches %s", wanted)
+
+	previous := inProcesses
+	for i, f := range shuffled(p.random, kinds) {
+		if i == cmp.Or(*faultCount, len(kinds)) {
+			break
+		}
+		if f.layer <= previous {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1], previous = append(groups[len(groups)-1], f), f.layer
+	}
+	return groups
+}
+
+func (p *player) causeFaults() {
+	caused, overlapped, met := map[string]int{}, map[string]int{}, map[string]int{}
 	defer func() {
-		for _, f := range faults {
-			p.Logf("%-25s caused %3d times, met %4d times", f.name, caused[f.name], met[f.name])
+		for _, name := range slices.Sorted(maps.Keys(caused)) {
+			p.Logf("%-25s caused %3d times, %3d with another, met %4d times", name, caused[name], overlapped[name], met[name])
 		}
 	}()
-	for i, f := range shuffled(p.random, faults) {
-		if i == count {
-			return
+	for i, group := range p.planFaults() {
+		var causeFrom func(depth int)
+		causeFrom = func(depth int) {
+			if depth == len(group) {
+				return
+			}
+			f, outer := group[depth], p.doing
+			if p.doing = f.name; depth > 0 {
+				p.doing += ", while " + outer
+			}
+			p.Logf("%s fault %d: %s", metav1.NowMicro().UTC().Format("15:04:05.000"), i, p.doing)
+			met[f.name] += f.cause(p, func() { causeFrom(depth + 1) })
+			caused[f.name]++
+			if len(group) > 1 {
+				overlapped[f.name]++
+			}
 		}
-		p.round, p.doing = i, f.name
-		p.Logf("%s fault %d: %s", metav1.NowMicro().UTC().Format("15:04:05.000"), i, f.name)
-		met[f.name] += f.cause(p)
-		caused[f.name]++
+		p.round = i
+		causeFrom(0)
 
 		// The next fault needs work to spoil, and the stories must not starve.
-		before := p.progress.Load()
-		p.awaitCount("steps have ended", 2, func() int { return int(p.progress.Load() - before) })
+		p.awaitSteps(2)
 	}
+}
+
+// awaitSteps waits until the stories have ended so many more steps.
+func (p *player) awaitSteps(count int) {
+	p.Helper()
+	before := p.progress.Load()
+	p.awaitCount("steps have ended", count, func() int { return int(p.progress.Load() - before) })
+}
+
+// awaitAround waits until something has happened so many times before meanwhile, and as often again after it. So an
+// operator that meanwhile has replaced runs into the fault too.
+func (p *player) awaitAround(meanwhile func(), what string, least int, count *atomic.Int32) int {
+	p.Helper()
+	load := func() int { return int(count.Load()) }
+	p.awaitCount(what, least, load)
+	meanwhile()
+	return p.awaitCount(what, load()+least, load)
 }
 
 // awaitCount waits until something has happened so many times, and returns the count.
@@ -81,83 +143,8 @@ func (p *player) awaitCount(what string, least int, count func() int) int {
 	return count()
 }
 
-// midWork lets one of the operator's next few chosen requests take effect, and strikes before the reply is sent.
-func (p *player) midWork(chosen func(*http.Request) bool, strike func()) int {
-	var seen, held atomic.Int32
-	nth, struck := 1+p.random.Int32N(5), make(chan struct{})
-	defer close(struck)
-	stop := sb.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
-		if !chosen(r) || seen.Add(1) != nth {
-			apiServer.ServeHTTP(w, r)
-			return
-		}
-		defer func() {
-			held.Add(1)
-			select {
-			case <-struck:
-			case <-r.Context().Done():
-			}
-			panic(http.ErrAbortHandler)
-		}()
-		apiServer.ServeHTTP(httptest.NewRecorder(), r)
-	})
-	defer stop()
-	p.awaitCount("replies are held back", 1, func() int { return int(held.Load()) })
-	strike()
-	return 1
-}
-
-func kill(chosen func(*http.Request) bool) func(*player) int {
-	return func(p *player) int {
-		return p.midWork(chosen, func() {
-			p.replicas[0].Signal(syscall.SIGKILL)
-			p.awaitExit()
-		})
-	}
-}
-
-func (p *player) awaitExit() {
-	p.until("the operator has exited", func() error {
-		if p.replicas[0].Running() {
-			return errors.New("it still runs")
-		}
-		return nil
-	})
-}
-
-func changeLeader(signal syscall.Signal) func(*player) int {
-	return func(p *player) int {
-		standby := p.replicas[1]
-		p.until("a standby runs", func() error { return standby.Ensure(p.Context()) })
-		lease := &coordinationv1.Lease{Namespace: sandbox.Namespace, Name: "tenure"}
-		var leader string
-		p.midWork(isWrite, func() {
-			p.await(lease, "is held", func() bool { return lease.Spec.HolderIdentity != nil })
-			leader = *lease.Spec.HolderIdentity
-			p.replicas[0].Signal(signal)
-		})
-		p.awaitExit()
-		p.replicas[0], p.replicas[1] = standby, p.replicas[0]
-		// A dead leader's lease would last for 15 seconds in which nothing happens.
-		if p.awaitExists(lease); *lease.Spec.HolderIdentity == leader {
-			p.patch(lease, "spec: {leaseDurationSeconds: 1}")
-		}
-		return 1
-	}
-}
-
-func restart(server func(*player)) func(*player) int {
-	return func(p *player) int {
-		return p.midWork(isWrite, func() {
-			p.calm.Lock()
-			defer p.calm.Unlock()
-			server(p)
-		})
-	}
-}
-
-func breakGit(how gitserver.Fault) func(*player) int {
-	return func(p *player) int {
+func breakGit(how gitserver.Fault) cause {
+	return func(p *player, meanwhile func()) int {
 		repository := p.tracks.repository
 		requests := repository.Listings
 		if how == gitserver.CutPack {
@@ -168,17 +155,15 @@ func breakGit(how gitserver.Fault) func(*player) int {
 		before := requests()
 		p.tracks.record(nil) // Now there is something to fetch.
 		met := p.awaitCount("requests have reached git", 1, func() int { return requests() - before })
-
-		// Everything else must go on meanwhile.
-		steps := p.progress.Load()
-		p.awaitCount("steps have ended", 2, func() int { return int(p.progress.Load() - steps) })
+		meanwhile()
+		p.awaitSteps(2) // Everything else must go on.
 		return met
 	}
 }
 
 // revoke empties one of the bindings until the operator has been refused.
-func revoke(bindings ...string) func(*player) int {
-	return func(p *player) int {
+func revoke(bindings ...string) cause {
+	return func(p *player, meanwhile func()) int {
 		binding := &rbacv1.ClusterRoleBinding{Name: bindings[p.random.IntN(len(bindings))]}
 		p.awaitExists(binding)
 		require.Len(p, binding.Subjects, 1)
@@ -189,7 +174,7 @@ func revoke(bindings ...string) func(*player) int {
 			apiServer.ServeHTTP(refusalCounter{w, &refusals}, r)
 		})()
 		p.patch(binding, "subjects: []")
-		met := p.awaitCount("requests are refused for lack of "+binding.Name, 3, func() int { return int(refusals.Load()) })
+		met := p.awaitAround(meanwhile, "requests are refused for lack of "+binding.Name, 2, &refusals)
 		p.patch(binding, "subjects: [{kind: ServiceAccount, namespace: %s, name: %s}]", subject.Namespace, subject.Name)
 		return met
 	}

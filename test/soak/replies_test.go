@@ -18,8 +18,8 @@ import (
 var errInjected = errors.New("injected by the soak")
 
 // inject spoils a third of the chosen requests, until it has spoilt some dozens.
-func inject(chosen func(*http.Request) bool, spoil sandbox.Interceptor) func(*player) int {
-	return func(p *player) int {
+func inject(chosen func(*http.Request) bool, spoil sandbox.Interceptor) cause {
+	return func(p *player, meanwhile func()) int {
 		var spoilt atomic.Int32
 		unlucky := p.dice(3)
 		defer sb.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
@@ -30,7 +30,7 @@ func inject(chosen func(*http.Request) bool, spoil sandbox.Interceptor) func(*pl
 				apiServer.ServeHTTP(w, r)
 			}
 		})()
-		return p.awaitCount("replies are injected", 15+p.random.IntN(30), func() int { return int(spoilt.Load()) })
+		return p.awaitAround(meanwhile, "replies are injected", 8+p.random.IntN(15), &spoilt)
 	}
 }
 
@@ -63,7 +63,7 @@ func failAfter(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
 }
 
 // expireLists cuts the operator's lists into small pages, as a server may, and lets some of them expire.
-func expireLists(p *player) int {
+func expireLists(p *player, meanwhile func()) int {
 	var expired atomic.Int32
 	unlucky, resumable := p.dice(2), p.dice(2)
 	defer sb.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
@@ -83,7 +83,7 @@ func expireLists(p *player) int {
 		}
 		apiServer.ServeHTTP(w, r)
 	})()
-	return p.awaitCount("lists have expired", 2, func() int { return int(expired.Load()) })
+	return p.awaitAround(meanwhile, "lists have expired", 1, &expired)
 }
 
 // atLatestVersion returns the token with which the API server offers to go on from the same key.

@@ -25,7 +25,7 @@ import (
 
 var (
 	seed       = flag.Uint64("seed", 1, "Chooses the order of the faults and of the workload's steps.")
-	faultCount = flag.Int("faults", len(faults), "How many faults to cause. The default is each kind once.")
+	faultCount = flag.Int("faults", 0, "How many faults to cause. The default is each of the quick kinds once.")
 	only       = flag.String("only", ".", "A regular expression for the names of the faults to cause.")
 )
 
@@ -43,7 +43,7 @@ type step struct {
 }
 
 func TestSoak(t *testing.T) {
-	t.Logf("Seed %d, %d faults", *seed, *faultCount)
+	t.Logf("Seed %d", *seed)
 	w := newWorld(t)
 	stories := map[string][]step{
 		"tracks":        w.tracks.steps(),
@@ -67,7 +67,7 @@ func TestSoak(t *testing.T) {
 	}()
 	w.play(t, "faults", func(p *player) {
 		defer endFaults()
-		p.causeFaults(*faultCount)
+		p.causeFaults()
 		endFaults()
 		p.superviseUntil(playing)
 	})
@@ -116,7 +116,8 @@ func judge(t *testing.T, w *world) {
 	})
 	require.NoError(t, err)
 	t.Logf("Deletions: %v", report.Deletions)
-	t.Logf("Holds: %d approved, %d not. Runs: %d. Forms of Secret values: %d.", report.ApprovedHolds, report.UnapprovedHolds, report.Runs, report.Secrets)
+	t.Logf("Holds: %d approved, %d not. Runs: %d. Leaders: %d. Forms of Secret values: %d.",
+		report.ApprovedHolds, report.UnapprovedHolds, report.Runs, report.Leaders, report.Secrets)
 	for _, violation := range report.Violations {
 		t.Error(violation)
 	}
@@ -140,4 +141,7 @@ func judge(t *testing.T, w *world) {
 	assert.GreaterOrEqual(t, report.UnapprovedHolds, 3)
 	assert.Positive(t, report.Runs)
 	assert.Positive(t, report.Secrets)
+	if *faultCount == 0 && *only == "." {
+		assert.Greater(t, report.Leaders, 1, "the audit log must tell the processes apart")
+	}
 }

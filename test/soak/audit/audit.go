@@ -55,6 +55,8 @@ type Report struct {
 	ApprovedHolds, UnapprovedHolds int
 	// Runs counts the Jobs of actions, and Secrets the values that were searched for.
 	Runs, Secrets int
+	// Leaders counts the processes that held the lease.
+	Leaders int
 }
 
 // Check applies every rule. An error means that the log cannot be read.
@@ -71,12 +73,13 @@ func Check(evidence Evidence) (*Report, error) {
 			continue
 		}
 		if cause, err := h.judge(d); err != nil {
-			report.violation("%s deleted %s at %s: %v", d.account, d.key, d.received.UTC().Format(time.RFC3339Nano), err)
+			report.object(d, err)
 		} else {
 			report.Deletions[cause]++
 		}
 	}
 	h.countHolds(report)
+	h.checkLeaders(report)
 	h.checkRuns(report)
 	h.secrecy.check(evidence, report)
 	return report, nil
@@ -84,6 +87,10 @@ func Check(evidence Evidence) (*Report, error) {
 
 func (r *Report) violation(format string, args ...any) {
 	r.Violations = append(r.Violations, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) object(d *deletion, objection error) {
+	r.violation("%s deleted %s at %s: %v", d.account, d.key, d.received.UTC().Format(time.RFC3339Nano), objection)
 }
 
 func (h *history) judge(d *deletion) (Cause, error) {

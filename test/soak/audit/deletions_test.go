@@ -235,3 +235,22 @@ func TestPartsOfActionsAndConfigs(t *testing.T) {
 		"of a living one":         {"still needs it", removes("K8sInstallerConfig", func(*script) {})},
 	}.run(t, func(s *script) { s.write(person, action, ""); s.write(person, config, "") })
 }
+
+func TestLeaders(t *testing.T) {
+	leads := func(s *script, process string) {
+		s.process = process
+		s.write(operator, Key{"leases", "tenure-system", "tenure"}, "")
+	}
+	expired := func(s *script) { s.write(person, victim, "metadata: {labels: {%s: 2020-01-01T000000Z}}", ttlMark) }
+	firstDeletes := func(steps func(*script)) func(*script) {
+		return func(s *script) { steps(s); s.process = "first"; s.delete(admin, victim) }
+	}
+	verdicts{
+		"the leader":                 {TTL, firstDeletes(expired)},
+		"its successor":              {TTL, func(s *script) { leads(s, "second"); expired(s); s.delete(admin, victim) }},
+		"deposed since it judged":    {TTL, firstDeletes(func(s *script) { expired(s); leads(s, "second") })},
+		"deposed before it judged":   {"had lost the lease", firstDeletes(func(s *script) { leads(s, "second"); expired(s); leads(s, "second") })},
+		"deposed, and leading again": {TTL, firstDeletes(func(s *script) { leads(s, "second"); expired(s); leads(s, "first") })},
+		"perhaps deposed":            {TTL, firstDeletes(func(s *script) { s.lost = true; leads(s, "second"); expired(s) })},
+	}.run(t, func(s *script) { leads(s, "first") })
+}

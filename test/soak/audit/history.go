@@ -25,6 +25,7 @@ omitManagedFields: true
 rules:
 - {level: Metadata, nonResourceURLs: [/version]}
 - {level: None, users: ["system:apiserver"]}
+- {level: Metadata, verbs: [create, update], resources: [{group: coordination.k8s.io}]}
 - {level: None, resources: [{group: coordination.k8s.io}, {group: authorization.k8s.io}, {group: authentication.k8s.io}]}
 - {level: RequestResponse, verbs: [create, update, patch, delete, deletecollection]}
 `
@@ -33,6 +34,8 @@ const (
 	operatorUser    = "system:serviceaccount:tenure-system:tenure"
 	adminAccount    = "system:serviceaccount:tenure-system:tenure-admin"
 	controllersUser = "system:kube-controller-manager"
+
+	credentialID = "authentication.kubernetes.io/credential-id"
 )
 
 // request is a write that took effect, or may have.
@@ -40,6 +43,8 @@ type request struct {
 	key                Key
 	user, account      string
 	received, answered time.Time
+	// process tells one life of a replica from all others, by its token.
+	process string
 	// certain is false after a server error, which leaves open whether the write was stored.
 	certain bool
 }
@@ -69,6 +74,8 @@ type history struct {
 	// deleted holds when each object's deletion was first asked for. The workload uses no owner's name twice.
 	deleted  map[Key]time.Time
 	policies []Key
+	// renewals are the operator's writes of its lease.
+	renewals []request
 	commits  []Commit
 	secrecy  *secrecy
 }
@@ -98,6 +105,7 @@ func (h *history) add(event *auditv1.Event) error {
 	r := request{
 		key: Key{ref.Resource, ref.Namespace, ref.Name}, user: event.User.Username, account: event.User.Username,
 		received: event.RequestReceivedTimestamp.Time, answered: event.StageTimestamp.Time,
+		process: strings.Join(event.User.Extra[credentialID], ""),
 		certain: event.ResponseStatus.Code < http.StatusMultipleChoices,
 	}
 	if event.ImpersonatedUser != nil {
@@ -121,6 +129,11 @@ func (h *history) add(event *auditv1.Event) error {
 	case strings.HasPrefix(event.Verb, "delete"):
 		return h.addDeletion(r, event.Verb == "deletecollection", asked)
 	case ref.Resource == "events":
+		return nil
+	case ref.Resource == "leases":
+		if r.user == operatorUser {
+			h.renewals = append(h.renewals, r)
+		}
 		return nil
 	case r.certain:
 		return h.addState(&state{request: r, created: event.ResponseStatus.Code == http.StatusCreated}, stored)

@@ -40,6 +40,8 @@ type script struct {
 	versions map[Key]string
 	// lost makes the next request end in a server error, although it takes effect.
 	lost bool
+	// process is the one of the operator's that sends its requests.
+	process string
 }
 
 func newScript(t *testing.T) *script {
@@ -58,6 +60,9 @@ func (s *script) entry(who, verb string, key Key, subresource string, code int32
 	}
 	if who == admin || who == tenant {
 		event.User.Username, event.ImpersonatedUser = operator, &authenticationv1.UserInfo{Username: who}
+	}
+	if event.User.Username == operator {
+		event.User.Extra = map[string]authenticationv1.ExtraValue{credentialID: {s.process}}
 	}
 	if s.lost {
 		s.lost, event.ResponseStatus.Code, event.ResponseObject = false, http.StatusInternalServerError, nil
