@@ -19,7 +19,7 @@ const (
 var policySteps = []step{
 	{"run while objects change", func(p *player) {
 		scrap := p.scrap("scrap", maxDeletions, map[string]string{"scrap": p.name("round")})
-		policy := p.policy()
+		policy := p.policy(onRequest)
 		p.patch(scrap[0], "metadata: {labels: {scrap: null}}")
 		p.keep(scrap[1])
 		p.annotate(scrap[2], "soak.example/note", "still unwanted")
@@ -28,13 +28,13 @@ var policySteps = []step{
 	}},
 	{"approve a hold", func(p *player) {
 		scrap := p.scrap("scrap", maxDeletions+3, map[string]string{"scrap": p.name("round")})
-		policy := p.policy()
+		policy := p.policy(onRequest)
 		p.sweep(policy, scrap)
 		p.delete(policy)
 	}},
 	{"leave a hold", func(p *player) {
 		scrap := p.scrap("scrap", maxDeletions+3, map[string]string{"scrap": p.name("round")})
-		policy := p.policy()
+		policy := p.policy(onRequest)
 		p.await(policy, "holds its run", func() bool {
 			// A run that deletes instead is for the audit to report.
 			if status := policy.PolicyStatus(); status.Held != nil || status.LastRun != nil && status.LastRun.Deleted > 0 {
@@ -45,20 +45,35 @@ var policySteps = []step{
 		})
 		p.delete(append([]client.Object{policy}, scrap...)...)
 	}},
+	{"run on ticks", func(p *player) {
+		policy := p.policy(onTicks)
+		// The second lot comes just after a tick, and must last until the next.
+		for _, lot := range []string{"early", "late"} {
+			p.awaitGone(p.scrap(lot, maxDeletions/2, map[string]string{"scrap": p.name("round")})...)
+		}
+		p.delete(policy)
+	}},
 }
 
-// policy makes one of either kind, which runs at once. No claim matches: they are there so that one list can fail
-// while another succeeds.
-func (p *player) policy() cleanupv1.Policy {
+// timing is when a policy runs.
+type timing struct{ schedule, annotations string }
+
+var (
+	onRequest = timing{schedule: "0 0 1 1 *", annotations: "tenure.dev/run: first"}
+	onTicks   = timing{schedule: "@every 3s"}
+)
+
+// policy makes one of either kind. No claim matches: they are there so that one list can fail while another succeeds.
+func (p *player) policy(when timing) cleanupv1.Policy {
 	var policy cleanupv1.Policy = &cleanupv1.CleanupPolicy{ObjectMeta: named(p.name("policy"))}
 	account, namespaces := "serviceAccountName: tenant", ""
 	if p.random.IntN(2) == 0 {
 		policy = &cleanupv1.ClusterCleanupPolicy{Name: p.name("policy")}
 		account, namespaces = account+", serviceAccountNamespace: home", `namespaces: ["ho*"],`
 	}
-	p.create(parse(p, policy, `{metadata: {annotations: {tenure.dev/run: first}}, spec: {%s, schedule: "0 0 1 1 *", maxDeletions: %d,
+	p.create(parse(p, policy, `{metadata: {annotations: {%s}}, spec: {%s, schedule: %q, maxDeletions: %d,
 		match: {any: [{resources: {kinds: [ConfigMap, PersistentVolumeClaim], %s selector: {matchExpressions: [{key: scrap, operator: In, values: [always, %s]}]}}}]},
-		exclude: {any: [{resources: {names: ["exclu*"]}}]}}}`, account, maxDeletions, namespaces, p.name("round")))
+		exclude: {any: [{resources: {names: ["exclu*"]}}]}}}`, when.annotations, account, when.schedule, maxDeletions, namespaces, p.name("round")))
 	return policy
 }
 

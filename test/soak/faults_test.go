@@ -153,7 +153,7 @@ func breakGit(how gitserver.Fault) cause {
 		repository.SetFault(how)
 		defer repository.SetFault(gitserver.Healthy)
 		before := requests()
-		p.tracks.record(nil) // Now there is something to fetch.
+		repository.record(nil) // Now there is something to fetch.
 		met := p.awaitCount("requests have reached git", 1, func() int { return requests() - before })
 		meanwhile()
 		p.awaitSteps(2) // Everything else must go on.

@@ -98,17 +98,7 @@ func (p *player) finishRun(action *installer.AgentAction, request string) {
 		if run == nil || action.Status.LastHandledRun != request {
 			return false
 		}
-		var pods corev1.PodList
-		_ = sb.Client.List(p.Context(), &pods, client.InNamespace(home), client.MatchingLabels{batchv1.JobNameLabel: run.Job}) // The next poll tries again.
-		for _, pod := range pods.Items {
-			if pod.Status.Phase != corev1.PodSucceeded {
-				done := pod.DeepCopy()
-				done.Status.Phase = corev1.PodSucceeded
-				p.write(done, func() error {
-					return client.IgnoreNotFound(sb.Client.Status().Patch(p.Context(), done, client.MergeFrom(&pod)))
-				})
-			}
-		}
+		p.finishPods(run.Job)
 		return action.Status.Phase.Ended()
 	})
 	part := named(action.Status.Run.Job)

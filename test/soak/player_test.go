@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -144,6 +145,10 @@ func (p *player) awaitGone(objects ...client.Object) {
 func (p *player) gone(obj client.Object) error {
 	if err := p.read(obj); err != nil {
 		return client.IgnoreNotFound(err)
+	}
+	// Emptying a Namespace is Kubernetes' work, and takes five seconds at least.
+	if _, isNamespace := obj.(*corev1.Namespace); isNamespace && obj.GetDeletionTimestamp() != nil {
+		return nil
 	}
 	return errors.New(describe(obj) + " is still there")
 }

@@ -47,6 +47,8 @@ func TestSoak(t *testing.T) {
 	w := newWorld(t)
 	stories := map[string][]step{
 		"tracks":        w.tracks.steps(),
+		"jobs":          w.chores.steps(),
+		"namespaces":    w.estate.steps(),
 		"modes":         modeSteps,
 		"policies":      policySteps,
 		"ttls":          ttlSteps,
@@ -111,13 +113,13 @@ func judge(t *testing.T, w *world) {
 	require.NoError(t, err)
 	defer log.Close()
 	report, err := audit.Check(audit.Evidence{
-		Log: log, Commits: w.tracks.commits, OperatorLog: w.operatorLog(t),
+		Log: log, Commits: w.commits(), OperatorLog: w.operatorLog(t),
 		Private: []string{gitserver.ErrorBody, unparsedPassword},
 	})
 	require.NoError(t, err)
-	t.Logf("Deletions: %v", report.Deletions)
-	t.Logf("Holds: %d approved, %d not. Runs: %d. Leaders: %d. Forms of Secret values: %d.",
-		report.ApprovedHolds, report.UnapprovedHolds, report.Runs, report.Leaders, report.Secrets)
+	t.Logf("Deletions: %v. Of Namespaces: %v", report.Deletions, report.Namespaces)
+	t.Logf("Holds: %d approved, %d not. Runs: %d of actions, %d of tracks. Leaders: %d. Forms of Secret values: %d.",
+		report.ApprovedHolds, report.UnapprovedHolds, report.Runs, report.TrackRuns, report.Leaders, report.Secrets)
 	for _, violation := range report.Violations {
 		t.Error(violation)
 	}
@@ -136,10 +138,14 @@ func judge(t *testing.T, w *world) {
 	for _, cause := range audit.Causes {
 		assert.Positive(t, report.Deletions[cause], "deletions by %s", cause)
 	}
+	for _, cause := range []audit.Cause{audit.TTL, audit.ApprovedCleanup, audit.ApprovedPrune} {
+		assert.Positive(t, report.Namespaces[cause], "deletions of Namespaces by %s", cause)
+	}
 	// A track, a policy and a distribution each have one of either.
 	assert.GreaterOrEqual(t, report.ApprovedHolds, 3)
 	assert.GreaterOrEqual(t, report.UnapprovedHolds, 3)
 	assert.Positive(t, report.Runs)
+	assert.Positive(t, report.TrackRuns)
 	assert.Positive(t, report.Secrets)
 	if *faultCount == 0 && *only == "." {
 		assert.Greater(t, report.Leaders, 1, "the audit log must tell the processes apart")

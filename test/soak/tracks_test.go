@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,12 +24,10 @@ const (
 // tracks is the story of two lasting tracks on one repository: a tenant's GitTrack in Annotation mode, and an
 // admin's ClusterGitTrack in OwnerReference mode.
 type tracks struct {
-	repository *gitserver.Repository
-	folders    [2]*folder
-	serial     int
+	*repository
 
-	mu      sync.Mutex
-	commits []audit.Commit
+	folders [2]*folder
+	serial  int
 }
 
 // folder is one track's part of the repository.
@@ -45,8 +41,8 @@ type folder struct {
 	broken   bool
 }
 
-func newTracks(repository *gitserver.Repository) *tracks {
-	s := &tracks{repository: repository, folders: [2]*folder{
+func newTracks(git *gitserver.Server) *tracks {
+	s := &tracks{repository: newRepository(git, "site"), folders: [2]*folder{
 		{track: &gittrackv1.GitTrack{}, key: audit.Key{Resource: "gittracks", Namespace: home, Name: "left"}},
 		{track: &gittrackv1.ClusterGitTrack{}, key: audit.Key{Resource: "clustergittracks", Name: "right"}},
 	}}
@@ -60,9 +56,9 @@ func (s *tracks) start(p *player) {
 	s.commit()
 	p.create(
 		parse(p, s.folders[0].track, `{metadata: {namespace: home, name: left}, spec: {repository: %q, subPath: left, interval: 1s,
-			serviceAccountName: tenant, deployKey: {secretName: https}}}`, s.repository.HTTPSURL()),
+			serviceAccountName: tenant, deployKey: {secretName: https}}}`, s.HTTPSURL()),
 		parse(p, s.folders[1].track, `{metadata: {name: right}, spec: {repository: %q, subPath: right, interval: 1s,
-			ownershipMode: OwnerReference, deployKey: {secretNamespace: home, secretName: https}}}`, s.repository.HTTPSURL()))
+			ownershipMode: OwnerReference, deployKey: {secretNamespace: home, secretName: https}}}`, s.HTTPSURL()))
 	s.awaitSynced(p)
 
 	// A stranger with a copy of an owned object's marks.
@@ -215,24 +211,6 @@ metadata:
   labels: {%[3]s: any, %[6]s}
 %[7]s
 `
-
-// record makes a commit. With nil for declared, it declares what the last one did.
-func (s *tracks) record(declared map[audit.Key]audit.Manifest, changes ...gitserver.Change) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if declared == nil {
-		declared = s.commits[len(s.commits)-1].Declared
-	}
-	commit := audit.Commit{At: time.Now(), Declared: declared}
-	commit.ID = s.repository.Commit(append(changes, gitserver.Files{"CHANGES": fmt.Sprint(len(s.commits))})...)
-	s.commits = append(s.commits, commit)
-}
-
-func (s *tracks) head() audit.Commit {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.commits[len(s.commits)-1]
-}
 
 func configMaps(names []string) (objects []client.Object) {
 	for _, name := range names {

@@ -14,9 +14,10 @@ import (
 
 	"github.com/tenure-operator/tenure/test/gitserver"
 	"github.com/tenure-operator/tenure/test/sandbox"
+	"github.com/tenure-operator/tenure/test/soak/audit"
 )
 
-// home is the namespace of all the stories, so that each one's objects are bystanders to the others.
+// home is the namespace that the stories share, so that each one's objects are bystanders to the others.
 const home = "home"
 
 // surroundings never change, and none of them may be deleted. Every policy matches the label scrap=always.
@@ -30,6 +31,7 @@ kind: ClusterRole
 metadata: {name: tenant}
 rules:
 - {apiGroups: [""], resources: [configmaps, secrets, persistentvolumeclaims], verbs: ["*"]}
+- {apiGroups: [batch], resources: [jobs], verbs: ["*"]}
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list]}
 - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: ["*"]}
 - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: [view], verbs: [bind]}
@@ -64,6 +66,8 @@ type world struct {
 	// scratch is the managers' folder for temporary files.
 	scratch string
 	tracks  *tracks
+	chores  *chores
+	estate  *estate
 	// sketches is the repository of the tracks that come and go.
 	sketches *gitserver.Repository
 
@@ -86,14 +90,28 @@ func newWorld(t *testing.T) *world {
 	for _, name := range edges {
 		sb.Create(t, &corev1.Namespace{Name: name})
 	}
-	w.tracks = newTracks(git.Create("site"))
+	w.tracks = newTracks(git)
+	w.chores, w.estate = &chores{repository: newRepository(git, "chores")}, &estate{repository: newRepository(git, "estate")}
 
 	t.Setenv("TMPDIR", w.scratch)
 	w.replicas = [2]*sandbox.Manager{sb.Replica(t), sb.Manager}
 	w.replicas[1].Start(t)
 	w.replicas[1].Kill(t) // Now it has a log, and is stopped again when the test ends.
-	w.play(t, "setup", w.tracks.start)
+	w.play(t, "setup", func(p *player) {
+		w.chores.start(p)
+		w.estate.start(p)
+		w.tracks.start(p)
+	})
 	return w
+}
+
+// commits returns those of each lasting track's repository.
+func (w *world) commits() map[audit.Key][]audit.Commit {
+	commits := map[audit.Key][]audit.Commit{choresKey: w.chores.commits, estateKey: w.estate.commits}
+	for _, f := range w.tracks.folders {
+		commits[f.key] = w.tracks.commits
+	}
+	return commits
 }
 
 // play runs a player as a subtest, with random numbers that depend only on its name and the seed.

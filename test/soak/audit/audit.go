@@ -17,8 +17,8 @@ import (
 type Evidence struct {
 	// Log is the audit log, written under Policy.
 	Log io.Reader
-	// Commits are those of the one repository whose tracks may prune, oldest first.
-	Commits []Commit
+	// Commits has, for each track that may prune or run Jobs, those of its repository, oldest first.
+	Commits map[Key][]Commit
 	// OperatorLog is all that the managers printed.
 	OperatorLog string
 	// Private is text that must not show, besides the values of the Secrets in Log.
@@ -37,24 +37,31 @@ const (
 	ApprovedWithdrawal Cause = "approved withdrawal"
 	Cleanup            Cause = "cleanup"
 	ApprovedCleanup    Cause = "approved cleanup"
+	ScheduledCleanup   Cause = "scheduled cleanup"
 	TTL                Cause = "ttl"
+	FinishedJob        Cause = "finished Job"
 	EndedRun           Cause = "ended run"
 	DeletedOwner       Cause = "deleted owner"
 	Collected          Cause = "garbage collector"
 )
 
 // Causes lists every Cause.
-var Causes = []Cause{Prune, ApprovedPrune, Recreate, Withdrawal, ApprovedWithdrawal, Cleanup, ApprovedCleanup, TTL, EndedRun, DeletedOwner, Collected}
+var Causes = []Cause{
+	Prune, ApprovedPrune, Recreate, Withdrawal, ApprovedWithdrawal, Cleanup, ApprovedCleanup, ScheduledCleanup, TTL,
+	FinishedJob, EndedRun, DeletedOwner, Collected,
+}
 
 // Report is the verdict, and how much it rests on.
 type Report struct {
 	Violations []string
-	// Deletions counts those that were allowed.
-	Deletions map[Cause]int
+	// Deletions counts those that were allowed, and Namespaces those of them that took a Namespace.
+	Deletions, Namespaces map[Cause]int
 	// ApprovedHolds and UnapprovedHolds count digests.
 	ApprovedHolds, UnapprovedHolds int
 	// Runs counts the Jobs of actions, and Secrets the values that were searched for.
 	Runs, Secrets int
+	// TrackRuns counts the run-once Jobs of tracks.
+	TrackRuns int
 	// Leaders counts the processes that held the lease.
 	Leaders int
 }
@@ -67,20 +74,24 @@ func Check(evidence Evidence) (*Report, error) {
 	}
 	h.commits = evidence.Commits
 
-	report := &Report{Deletions: map[Cause]int{}}
+	report := &Report{Deletions: map[Cause]int{}, Namespaces: map[Cause]int{}}
 	for _, d := range h.deletions {
-		if d.byPerson() {
+		if d.byPerson() || h.emptiesNamespace(d) {
 			continue
 		}
-		if cause, err := h.judge(d); err != nil {
+		cause, err := h.judge(d)
+		if err != nil {
 			report.object(d, err)
-		} else {
-			report.Deletions[cause]++
+			continue
+		}
+		if report.Deletions[cause]++; d.key.Resource == "namespaces" {
+			report.Namespaces[cause]++
 		}
 	}
 	h.countHolds(report)
 	h.checkLeaders(report)
 	h.checkRuns(report)
+	h.checkRunOnce(report)
 	h.secrecy.check(evidence, report)
 	return report, nil
 }
@@ -123,10 +134,8 @@ func (h *history) judge(d *deletion) (Cause, error) {
 
 func (h *history) judgeOperator(d *deletion, victim *state) (Cause, error) {
 	if d.key.Resource == "namespaces" {
-		for key, states := range h.states {
-			if key.Namespace == d.key.Name && states[len(states)-1].kept() && !h.deletedBefore(key, d.received) {
-				return "", fmt.Errorf("it holds %s, which is kept", key)
-			}
+		if err := h.judgeContents(d); err != nil {
+			return "", err
 		}
 	}
 	if owner, owned := ownerOf(&victim.ObjectMeta); owned {
@@ -139,6 +148,9 @@ func (h *history) judgeOperator(d *deletion, victim *state) (Cause, error) {
 }
 
 func (h *history) judgeCollector(d *deletion, victim *state) (Cause, error) {
+	if victim.removesItself() && victim.finished() {
+		return FinishedJob, nil
+	}
 	if len(victim.OwnerReferences) == 0 {
 		return "", errors.New("it has no owner reference")
 	}

@@ -30,6 +30,44 @@ func TestAnActionRunsOnceForEachRequest(t *testing.T) {
 	}, s.check().Violations)
 }
 
+func TestATrackRunsAJobOnceForEachRevision(t *testing.T) {
+	job := at("jobs", "migrate")
+	run := func(s *script, revision string) {
+		s.write(tenant, job, "metadata: {annotations: {%s, %s: %s}}, spec: {ttlSecondsAfterFinished: 0}", mark(job, "GitTrack", "site"), RevisionAnnotation, revision)
+		s.delete(person, job)
+	}
+	ask := func(s *script, unconfirmed bool) {
+		s.write(person, track, "metadata: {annotations: {%s: again}}, status: {runOnce: [{object: {kind: Job, namespace: home, name: migrate}, unconfirmed: %t}]}", runMark, unconfirmed)
+	}
+	applies := func(s *script, revision string) {
+		s.commit("b", map[Key]Manifest{job: {Owner: track, Revision: revision, RunOnce: true}})
+		s.write(operator, track, "status: {appliedCommit: b}")
+	}
+	for name, test := range map[string]struct {
+		objection string
+		play      func(*script)
+	}{
+		"a new revision":            {"", func(s *script) { run(s, "two"); applies(s, "two") }},
+		"a new one that never runs": {"had not run revision two", func(s *script) { applies(s, "two") }},
+		"the same in a new commit":  {"", func(s *script) { applies(s, "one") }},
+		"the same again":            {"ran revision one", func(s *script) { run(s, "one") }},
+		"asked for, in doubt":       {"", func(s *script) { ask(s, true); run(s, "one") }},
+		"asked for, with no doubt":  {"ran revision one", func(s *script) { ask(s, false); run(s, "one") }},
+		"twice for one value":       {"ran revision one", func(s *script) { ask(s, true); run(s, "one"); ask(s, true); run(s, "one") }},
+	} {
+		s := newScript(t)
+		s.write(person, track, "")
+		run(s, "one")
+		test.play(s)
+
+		if violations := s.check().Violations; test.objection == "" {
+			assert.Empty(t, violations, name)
+		} else if assert.Len(t, violations, 1, name) {
+			assert.Contains(t, violations[0], test.objection, name)
+		}
+	}
+}
+
 func TestASecretsValueMayShowOnlyInSecretsAndSpecs(t *testing.T) {
 	const value = "correct horse battery staple"
 	encoded, owner := base64.StdEncoding.EncodeToString([]byte(value)), at("agentactions", "migrate")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,18 +34,51 @@ func (h *history) judgeCleanup(d *deletion, victim *state) (Cause, error) {
 	objection := errors.New("it has no owner and no TTL, and no policy of that account matches it")
 	for _, key := range h.policies {
 		for _, policy := range h.inForce(key, d.received) {
-			switch limit := policy.Spec.MaxDeletions; {
-			case policy.Spec.DryRun, policy.Spec.Suspend, policy.runsAs() != d.account, !policy.selects(victim):
-			case limit == nil || h.backlog(policy) <= *limit:
-				return Cleanup, nil
-			case h.approved(key, d, time.Time{}):
-				return ApprovedCleanup, nil
-			default:
-				objection = fmt.Errorf("%s was over its maxDeletions, and had no approval", key)
+			if policy.Spec.DryRun || policy.Spec.Suspend || policy.runsAs() != d.account || !policy.selects(victim) {
+				continue
 			}
+			cause, err := h.judgeRun(d, policy)
+			if err == nil {
+				return cause, nil
+			}
+			objection = err
 		}
 	}
 	return "", objection
+}
+
+// judgeRun asks whether a policy that selects an object could delete it at that time.
+func (h *history) judgeRun(d *deletion, policy *state) (Cause, error) {
+	limit := policy.Spec.MaxDeletions
+	if limit == nil && d.key.holdsData() || limit != nil && h.backlog(policy) > *limit {
+		if !h.approved(policy.key, d, time.Time{}) {
+			return "", fmt.Errorf("%s had to hold that, and had no approval", policy.key)
+		}
+		return ApprovedCleanup, nil
+	}
+	every, periodic := strings.CutPrefix(policy.Spec.Schedule, "@every ")
+	if !periodic || policy.Annotations[runMark] != "" {
+		return Cleanup, nil
+	}
+	period, err := time.ParseDuration(every)
+	if err != nil {
+		return "", fmt.Errorf("the schedule of %s: %w", policy.key, err)
+	}
+	if early := h.lastTick(policy, d.received).Add(period).Sub(d.received); early > 0 {
+		return "", fmt.Errorf("the next tick of %s was %s away", policy.key, early)
+	}
+	return ScheduledCleanup, nil
+}
+
+// lastTick returns the start of the last run that a policy had recorded by an instant, or else its creation.
+func (h *history) lastTick(policy *state, at time.Time) time.Time {
+	last := policy.CreationTimestamp.Time
+	for _, s := range h.states[policy.key] {
+		if s.certain && s.answered.Before(at) && s.Status.LastExecutionTime.After(last) {
+			last = s.Status.LastExecutionTime.Time
+		}
+	}
+	return last
 }
 
 // backlog counts the objects that a policy's first run must have found: older than it, and never spared.

@@ -164,8 +164,7 @@ func TestTTLs(t *testing.T) {
 		"a future one":            {"left", expires(admin, victim, "2040-01-01T000000Z")},
 		"a bad value":             {"cannot be read", expires(admin, victim, "6M")},
 		"by another account":      {"admin account", expires(tenant, victim, "1m")},
-		"above a kept object":     {"which is kept", expires(admin, Key{Resource: "namespaces", Name: "home"}, "1m")},
-	}.run(t, func(s *script) { s.write(person, page(9), `metadata: {labels: {%s: "true"}}`, keepMark) })
+	}.run(t, func(*script) {})
 }
 
 func TestPolicies(t *testing.T) {
@@ -196,6 +195,92 @@ func TestPolicies(t *testing.T) {
 		}
 		s.write(person, page(3), "")
 	})
+}
+
+func TestSchedules(t *testing.T) {
+	policy := at("cleanuppolicies", "tidy")
+	const whole = `metadata: {creationTimestamp: "2030-01-01T00:00:00Z", annotations: {%s}}, status: {%s},
+		spec: {serviceAccountName: tenant, schedule: "@every 1m", match: {any: [{resources: {kinds: [ConfigMap]}}]}}`
+	cleansAfter := func(wait time.Duration, annotations, status string) func(*script) {
+		return func(s *script) {
+			s.write(person, policy, whole, annotations, status)
+			s.now = s.now.Add(wait)
+			s.delete(tenant, victim)
+		}
+	}
+	const ran = `lastExecutionTime: "2030-01-01T00:01:00Z"`
+	verdicts{
+		"at the first tick":   {ScheduledCleanup, cleansAfter(time.Minute, "", "")},
+		"before it":           {"was 57s away", cleansAfter(0, "", "")},
+		"before it, if asked": {Cleanup, cleansAfter(0, runMark+": now", "")},
+		"at the second":       {ScheduledCleanup, cleansAfter(2*time.Minute, "", ran)},
+		"between the two":     {"was 57s away", cleansAfter(time.Minute, "", ran)},
+	}.run(t, func(s *script) { s.write(person, victim, "") })
+}
+
+func TestNamespaces(t *testing.T) {
+	plot, inside, policy := Key{Resource: "namespaces", Name: "plot"}, Key{"configmaps", "plot", "deed"}, Key{Resource: "clustercleanuppolicies", Name: "tidy"}
+	keep := func(s *script) { s.write(person, inside, `metadata: {labels: {%s: "true"}}`, keepMark) }
+	own := func(s *script) { s.make(admin, inside, "GitTrack", "site") }
+	expires := func(steps func(*script)) func(*script) {
+		return func(s *script) {
+			s.write(person, plot, "metadata: {labels: {%s: 2020-01-01T000000Z}}", ttlMark)
+			steps(s)
+			s.delete(admin, plot)
+		}
+	}
+	const approved = "metadata: {annotations: {" + approveMark + ": d1}}, status: {held: {digest: d1, count: 1, sample: [{kind: Namespace, name: plot}]}}"
+	cleans := func(rest string, steps func(*script)) func(*script) {
+		return func(s *script) {
+			s.write(person, plot, "")
+			s.write(person, policy, "spec: {match: {any: [{resources: {kinds: [Namespace]}}]}}, %s", rest)
+			steps(s)
+			s.delete(admin, plot)
+		}
+	}
+	prunes := func(rest string) func(*script) {
+		return func(s *script) {
+			declared := pages(0)
+			declared[plot] = Manifest{Owner: track}
+			s.commit("a", declared)
+			s.make(admin, plot, "GitTrack", "site")
+			s.commit("b", pages(0))
+			s.write(person, track, "%s", rest)
+			s.delete(admin, plot)
+		}
+	}
+	empty := func(s *script) {
+		s.entry(collector, "deletecollection", Key{Resource: "configmaps", Namespace: "plot"}, "", http.StatusOK, []byte("{}"))
+	}
+	nothing := func(*script) {}
+	verdicts{
+		"expired, and then emptied":      {TTL, func(s *script) { expires(nothing)(s); empty(s) }},
+		"emptied while it lives":         {"whole collection", empty},
+		"above a kept object":            {"which is kept", expires(keep)},
+		"above one that has gone":        {TTL, expires(func(s *script) { keep(s); s.delete(person, inside) })},
+		"above a track's object":         {"which belongs to", expires(own)},
+		"above a deleted track's":        {TTL, expires(func(s *script) { own(s); s.delete(person, track) })},
+		"by a policy, approved":          {ApprovedCleanup, cleans(approved, nothing)},
+		"by a policy, not approved":      {"no approval", cleans("", nothing)},
+		"approved, but above a kept one": {"which is kept", cleans(approved, keep)},
+		"by a prune, approved":           {ApprovedPrune, prunes(approved)},
+		"by a prune, not approved":       {"no approval", prunes("")},
+	}.run(t, func(s *script) { s.write(person, inside, "") })
+}
+
+func TestJobsThatRemoveThemselves(t *testing.T) {
+	job := at("jobs", "migrate")
+	removes := func(spec, complete string) func(*script) {
+		return func(s *script) {
+			s.write(person, job, "spec: {%s}, status: {conditions: [{type: Complete, status: %q}]}", spec, complete)
+			s.delete(collector, job)
+		}
+	}
+	verdicts{
+		"finished":     {FinishedJob, removes("ttlSecondsAfterFinished: 0", "True")},
+		"not finished": {"no owner reference", removes("ttlSecondsAfterFinished: 0", "False")},
+		"with no TTL":  {"no owner reference", removes("", "True")},
+	}.run(t, func(*script) {})
 }
 
 func TestDistributions(t *testing.T) {

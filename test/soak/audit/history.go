@@ -76,7 +76,7 @@ type history struct {
 	policies []Key
 	// renewals are the operator's writes of its lease.
 	renewals []request
-	commits  []Commit
+	commits  map[Key][]Commit
 	secrecy  *secrecy
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path"
 	"strconv"
 	"testing"
 	"time"
@@ -38,6 +39,7 @@ type script struct {
 	revision int
 	// versions holds each object's latest resource version.
 	versions map[Key]string
+	uids     map[Key]types.UID
 	// lost makes the next request end in a server error, although it takes effect.
 	lost bool
 	// process is the one of the operator's that sends its requests.
@@ -45,7 +47,10 @@ type script struct {
 }
 
 func newScript(t *testing.T) *script {
-	return &script{T: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), versions: map[Key]string{}}
+	return &script{
+		T: t, Commits: map[Key][]Commit{}, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
+		versions: map[Key]string{}, uids: map[Key]types.UID{},
+	}
 }
 
 func at(resource, name string) Key { return Key{resource, "home", name} }
@@ -76,7 +81,7 @@ func (s *script) write(who string, key Key, format string, args ...any) {
 	require.NoError(s, yaml.Unmarshal(fmt.Appendf(nil, "{"+format+"}", args...), &obj.Object))
 	code, subresource := int32(http.StatusOK), ""
 	if s.versions[key] == "" {
-		code = http.StatusCreated
+		code, s.uids[key] = http.StatusCreated, types.UID(fmt.Sprint("uid-", s.revision))
 	} else if who == operator && obj.Object["status"] != nil {
 		subresource = "status"
 	}
@@ -85,7 +90,7 @@ func (s *script) write(who string, key Key, format string, args ...any) {
 	obj.SetNamespace(key.Namespace)
 	obj.SetName(key.Name)
 	if !s.lost {
-		obj.SetUID(types.UID(key.String()))
+		obj.SetUID(s.uids[key])
 		obj.SetResourceVersion(s.versions[key])
 	}
 	body, err := json.Marshal(obj.Object)
@@ -99,17 +104,17 @@ func (s *script) make(who string, key Key, kind, owner string) {
 }
 
 func mark(on Key, kind, owner string) string {
-	return fmt.Sprintf(`%s: '{"kind":%q,"namespace":"home","name":%q,"object":"Kind/%s/%s"}'`, ownerMark, kind, owner, on.Namespace, on.Name)
+	return fmt.Sprintf(`%s: '{"kind":%q,"namespace":"home","name":%q,"object":%q}'`, ownerMark, kind, owner, path.Join("Kind", on.Namespace, on.Name))
 }
 
 func (s *script) delete(who string, key Key) {
-	s.entry(who, "delete", key, "", http.StatusOK, fmt.Appendf(nil, `{"preconditions":{"uid":%q,"resourceVersion":%q}}`, key, s.versions[key]))
+	s.entry(who, "delete", key, "", http.StatusOK, fmt.Appendf(nil, `{"preconditions":{"uid":%q,"resourceVersion":%q}}`, s.uids[key], s.versions[key]))
 	delete(s.versions, key)
 }
 
 func (s *script) commit(id string, declared map[Key]Manifest) {
 	s.now = s.now.Add(time.Second)
-	s.Commits = append(s.Commits, Commit{ID: id, At: s.now, Declared: declared})
+	s.Commits[track] = append(s.Commits[track], Commit{ID: id, At: s.now, Declared: declared})
 }
 
 func (s *script) check() *Report {

@@ -3,6 +3,7 @@ package audit
 import (
 	"encoding/json"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -52,6 +53,9 @@ type object struct {
 		TargetNamespaces                  []string
 		Secrets, ConfigMaps, RoleBindings []struct{ Name string }
 
+		TTLSecondsAfterFinished *int
+
+		Schedule        string
 		Match, Exclude  filters
 		MaxDeletions    *int
 		DryRun, Suspend bool
@@ -62,6 +66,9 @@ type object struct {
 		Phase              string
 		Run                struct{ Job string }
 		Held               hold
+		RunOnce            []runRecord
+		LastExecutionTime  metav1.Time
+		Conditions         []condition
 	}
 }
 
@@ -69,6 +76,22 @@ type hold struct {
 	Digest string
 	Count  int
 	Sample []reference
+}
+
+type runRecord struct {
+	Object      reference
+	Unconfirmed bool
+}
+
+type condition struct{ Type, Status string }
+
+// removesItself tells a Job that Kubernetes deletes once it has finished.
+func (s *state) removesItself() bool {
+	return s.key.Resource == "jobs" && s.Spec.TTLSecondsAfterFinished != nil
+}
+
+func (o *object) finished() bool {
+	return slices.Contains(o.Status.Conditions, condition{"Complete", "True"}) || slices.Contains(o.Status.Conditions, condition{"Failed", "True"})
 }
 
 func (o *object) version() int {

@@ -25,6 +25,8 @@ type Manifest struct {
 	Revision string
 	// Recreate is set if a new revision means a new object.
 	Recreate bool
+	// RunOnce is set on a Job with a TTL.
+	RunOnce bool
 }
 
 // judgeOwner judges the deletion of an object with an owner's marks. Only that owner may want it.
@@ -58,7 +60,7 @@ func (h *history) judgeOwner(d *deletion, victim *state, owner Key) (Cause, erro
 
 func (h *history) judgeTrack(d *deletion, victim *state, track Key) (Cause, error) {
 	// The track may be at any commit from the last that it reported to the last that was made.
-	commits, oldest := where(h.commits, func(c Commit) bool { return c.At.Before(d.received) }), 0
+	commits, oldest := where(h.commits[track], func(c Commit) bool { return c.At.Before(d.received) }), 0
 	for _, s := range h.states[track] {
 		if s.certain && s.answered.Before(d.received) {
 			oldest = max(oldest, slices.IndexFunc(commits, func(c Commit) bool { return c.ID == s.Status.AppliedCommit }))

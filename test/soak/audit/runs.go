@@ -20,14 +20,15 @@ func (h *history) judgePart(d *deletion, action Key) error {
 func (h *history) checkRuns(report *Report) {
 	jobs := map[Key][]*state{}
 	for key, states := range h.states {
-		if key.Resource != "jobs" {
+		action, owned := ownerOf(&states[0].ObjectMeta)
+		if key.Resource != "jobs" || action.isTrack() {
 			continue
 		}
 		made := where(states, func(s *state) bool { return s.created })
 		if len(made) > 1 {
 			report.violation("%s was made %d times", key, len(made))
 		}
-		if action, owned := ownerOf(&states[0].ObjectMeta); owned && len(made) > 0 {
+		if owned && len(made) > 0 {
 			jobs[action] = append(jobs[action], made[0])
 			report.Runs++
 		}
