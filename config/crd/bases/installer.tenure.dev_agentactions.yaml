@@ -107,12 +107,12 @@ spec:
                   properties:
                     name:
                       description: |-
-                        Name of the environment variable.
+                        name is the name of the environment variable.
                         May consist of any printable ASCII characters except '='.
                       type: string
                     value:
                       description: |-
-                        Variable references $(VAR_NAME) are expanded
+                        value is the value of the environment variable. Variable references $(VAR_NAME) are expanded
                         using the previously defined environment variables in the container and
                         any service environment variables. If a variable cannot be resolved,
                         the reference in the input string will be unchanged. Double $$ are reduced
@@ -123,29 +123,29 @@ spec:
                         Defaults to "".
                       type: string
                     valueFrom:
-                      description: Source for the environment variable's value. Cannot
-                        be used if value is not empty.
+                      description: valueFrom is the source for the environment variable's
+                        value. Cannot be used if value is not empty.
                       properties:
                         configMapKeyRef:
-                          description: Selects a key of a ConfigMap.
+                          description: configMapKeyRef selects a key of a ConfigMap.
                           properties:
                             key:
                               description: |-
-                                The key to select from the ConfigMap's Data field.
+                                key is the key to select from the ConfigMap's Data field.
                                 Keys in the BinaryData field are not currently propagated to container env vars.
                               type: string
                             name:
                               default: ""
                               description: |-
-                                Name of the referent.
+                                name of the referent.
                                 This field is effectively required, but due to backwards compatibility is
                                 allowed to be empty. Instances of this type with an empty value here are
                                 almost certainly wrong.
                                 More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
                               type: string
                             optional:
-                              description: Specify whether the ConfigMap or its key
-                                must be defined
+                              description: optional specifies whether the ConfigMap
+                                or its key must be defined
                               type: boolean
                           required:
                           - key
@@ -153,16 +153,17 @@ spec:
                           x-kubernetes-map-type: atomic
                         fieldRef:
                           description: |-
-                            Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                            fieldRef selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
                             spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
                           properties:
                             apiVersion:
-                              description: Version of the schema the FieldPath is
-                                written in terms of, defaults to "v1".
+                              description: apiVersion is the version of the schema
+                                the FieldPath is written in terms of, defaults to
+                                "v1".
                               type: string
                             fieldPath:
-                              description: Path of the field to select in the specified
-                                API version.
+                              description: fieldPath is the path of the field to select
+                                in the specified API version.
                               type: string
                           required:
                           - fieldPath
@@ -170,19 +171,19 @@ spec:
                           x-kubernetes-map-type: atomic
                         fileKeyRef:
                           description: |-
-                            FileKeyRef selects a key of the env file.
+                            fileKeyRef selects a key of the env file.
                             Requires the EnvFiles feature gate to be enabled.
                           properties:
                             key:
                               description: |-
-                                The key within the env file. An invalid key will prevent the pod from starting.
+                                key is the key within the env file. An invalid key will prevent the pod from starting.
                                 The keys defined within a source may consist of any printable ASCII characters except '='.
                                 During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
                               type: string
                             optional:
                               default: false
                               description: |-
-                                Specify whether the file or its key must be defined. If the file or key
+                                optional specifies whether the file or its key must be defined. If the file or key
                                 does not exist, then the env var is not published.
                                 If optional is set to true and the specified key does not exist,
                                 the environment variable will not be set in the Pod's containers.
@@ -192,12 +193,12 @@ spec:
                               type: boolean
                             path:
                               description: |-
-                                The path within the volume from which to select the file.
+                                path is the path within the volume from which to select the file.
                                 Must be relative and may not contain the '..' path or start with '..'.
                               type: string
                             volumeName:
-                              description: The name of the volume mount containing
-                                the env file.
+                              description: volumeName is the name of the volume mount
+                                containing the env file.
                               type: string
                           required:
                           - key
@@ -207,47 +208,49 @@ spec:
                           x-kubernetes-map-type: atomic
                         resourceFieldRef:
                           description: |-
-                            Selects a resource of the container: only resources limits and requests
+                            resourceFieldRef selects a resource of the container: only resources limits and requests
                             (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
                           properties:
                             containerName:
-                              description: 'Container name: required for volumes,
-                                optional for env vars'
+                              description: 'containerName is the name of the container:
+                                required for volumes, optional for env vars'
                               type: string
                             divisor:
                               anyOf:
                               - type: integer
                               - type: string
-                              description: Specifies the output format of the exposed
-                                resources, defaults to "1"
+                              description: |-
+                                divisor optionally indicates how the resource from the container should be scaled.
+                                If unset or 0, the resource is not scaled (divisor is treated as 1).
                               pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                               x-kubernetes-int-or-string: true
                             resource:
-                              description: 'Required: resource to select'
+                              description: resource is the resource to select
                               type: string
                           required:
                           - resource
                           type: object
                           x-kubernetes-map-type: atomic
                         secretKeyRef:
-                          description: Selects a key of a secret in the pod's namespace
+                          description: secretKeyRef selects a key of a secret in the
+                            pod's namespace
                           properties:
                             key:
-                              description: The key of the secret to select from.  Must
-                                be a valid secret key.
+                              description: key is the key of the secret to select
+                                from.  Must be a valid secret key.
                               type: string
                             name:
                               default: ""
                               description: |-
-                                Name of the referent.
+                                name of the referent.
                                 This field is effectively required, but due to backwards compatibility is
                                 allowed to be empty. Instances of this type with an empty value here are
                                 almost certainly wrong.
                                 More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
                               type: string
                             optional:
-                              description: Specify whether the Secret or its key must
-                                be defined
+                              description: optional specifies whether the Secret or
+                                its key must be defined
                               type: boolean
                           required:
                           - key
@@ -268,41 +271,43 @@ spec:
                     or Secrets
                   properties:
                     configMapRef:
-                      description: The ConfigMap to select from
+                      description: configMapRef is the ConfigMap to select from
                       properties:
                         name:
                           default: ""
                           description: |-
-                            Name of the referent.
+                            name of the referent.
                             This field is effectively required, but due to backwards compatibility is
                             allowed to be empty. Instances of this type with an empty value here are
                             almost certainly wrong.
                             More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
                           type: string
                         optional:
-                          description: Specify whether the ConfigMap must be defined
+                          description: optional specifies whether the ConfigMap must
+                            be defined
                           type: boolean
                       type: object
                       x-kubernetes-map-type: atomic
                     prefix:
                       description: |-
-                        Optional text to prepend to the name of each environment variable.
+                        prefix is the text to prepend to the name of each environment variable.
                         May consist of any printable ASCII characters except '='.
                       type: string
                     secretRef:
-                      description: The Secret to select from
+                      description: secretRef is the Secret to select from
                       properties:
                         name:
                           default: ""
                           description: |-
-                            Name of the referent.
+                            name of the referent.
                             This field is effectively required, but due to backwards compatibility is
                             allowed to be empty. Instances of this type with an empty value here are
                             almost certainly wrong.
                             More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
                           type: string
                         optional:
-                          description: Specify whether the Secret must be defined
+                          description: optional specifies whether the Secret must
+                            be defined
                           type: boolean
                       type: object
                       x-kubernetes-map-type: atomic
@@ -356,8 +361,8 @@ spec:
                       type: array
                       x-kubernetes-list-type: set
                     mountPath:
-                      description: Path within the container at which the volume should
-                        be mounted.
+                      description: mountPath is the path within the container at which
+                        the volume should be mounted.
                       type: string
                     mountPropagation:
                       description: |-
@@ -369,16 +374,16 @@ spec:
                         (which defaults to None).
                       type: string
                     name:
-                      description: This must match the Name of a Volume.
+                      description: name must match the Name of a Volume.
                       type: string
                     readOnly:
                       description: |-
-                        Mounted read-only if true, read-write otherwise (false or unspecified).
+                        readOnly mounted read-only if true, read-write otherwise (false or unspecified).
                         Defaults to false.
                       type: boolean
                     recursiveReadOnly:
                       description: |-
-                        RecursiveReadOnly specifies whether read-only mounts should be handled
+                        recursiveReadOnly specifies whether read-only mounts should be handled
                         recursively.
 
                         If ReadOnly is false, this field has no meaning and must be unspecified.
@@ -397,12 +402,12 @@ spec:
                       type: string
                     subPath:
                       description: |-
-                        Path within the volume from which the container's volume should be mounted.
+                        subPath is the path within the volume from which the container's volume should be mounted.
                         Defaults to "" (volume's root).
                       type: string
                     subPathExpr:
                       description: |-
-                        Expanded path within the volume from which the container's volume should be mounted.
+                        subPathExpr is the expanded path within the volume from which the container's volume should be mounted.
                         Behaves similarly to SubPath but environment variable references $(VAR_NAME) are expanded using the container's environment.
                         Defaults to "" (volume's root).
                         SubPathExpr and SubPath are mutually exclusive.
@@ -424,6 +429,7 @@ spec:
                       description: |-
                         awsElasticBlockStore represents an AWS Disk resource that is attached to a
                         kubelet's host machine and then exposed to the pod.
+
                         Deprecated: AWSElasticBlockStore is deprecated. All operations for the in-tree
                         awsElasticBlockStore type are redirected to the ebs.csi.aws.com CSI driver.
                         More info: https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore
@@ -459,6 +465,7 @@ spec:
                     azureDisk:
                       description: |-
                         azureDisk represents an Azure Data Disk mount on the host and bind mount to the pod.
+
                         Deprecated: AzureDisk is deprecated. All operations for the in-tree azureDisk type
                         are redirected to the disk.csi.azure.com CSI driver.
                       properties:
@@ -500,6 +507,7 @@ spec:
                     azureFile:
                       description: |-
                         azureFile represents an Azure File Service mount on the host and bind mount to the pod.
+
                         Deprecated: AzureFile is deprecated. All operations for the in-tree azureFile type
                         are redirected to the file.csi.azure.com CSI driver.
                       properties:
@@ -521,7 +529,8 @@ spec:
                       type: object
                     cephfs:
                       description: |-
-                        cephFS represents a Ceph FS mount on the host that shares a pod's lifetime.
+                        cephfs represents a Ceph FS mount on the host that shares a pod's lifetime.
+
                         Deprecated: CephFS is deprecated and the in-tree cephfs type is no longer supported.
                       properties:
                         monitors:
@@ -555,7 +564,7 @@ spec:
                             name:
                               default: ""
                               description: |-
-                                Name of the referent.
+                                name of the referent.
                                 This field is effectively required, but due to backwards compatibility is
                                 allowed to be empty. Instances of this type with an empty value here are
                                 almost certainly wrong.
@@ -574,6 +583,7 @@ spec:
                     cinder:
                       description: |-
                         cinder represents a cinder volume attached and mounted on kubelets host machine.
+
                         Deprecated: Cinder is deprecated. All operations for the in-tree cinder type
                         are redirected to the cinder.csi.openstack.org CSI driver.
                         More info: https://examples.k8s.io/mysql-cinder-pd/README.md
@@ -599,7 +609,7 @@ spec:
                             name:
                               default: ""
                               description: |-
-                                Name of the referent.
+                                name of the referent.
                                 This field is effectively required, but due to backwards compatibility is
                                 allowed to be empty. Instances of this type with an empty value here are
                                 almost certainly wrong.
@@ -634,7 +644,7 @@ spec:
                           description: |-
                             defaultUser is Optional: The owner UID of the created files by default.
                             The defaultUser field is only used as a fallback when the item-level user field is unset.
-                            (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                            (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                           format: int64
                           type: integer
                         items:
@@ -673,7 +683,7 @@ spec:
                                 description: |-
                                   user is Optional: The owner UID of the created file.
                                   If specified, the item-level user field takes precedence over defaultUser.
-                                  (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                                  (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                                 format: int64
                                 type: integer
                             required:
@@ -685,7 +695,7 @@ spec:
                         name:
                           default: ""
                           description: |-
-                            Name of the referent.
+                            name of the referent.
                             This field is effectively required, but due to backwards compatibility is
                             allowed to be empty. Instances of this type with an empty value here are
                             almost certainly wrong.
@@ -723,7 +733,7 @@ spec:
                             name:
                               default: ""
                               description: |-
-                                Name of the referent.
+                                name of the referent.
                                 This field is effectively required, but due to backwards compatibility is
                                 allowed to be empty. Instances of this type with an empty value here are
                                 almost certainly wrong.
@@ -752,7 +762,7 @@ spec:
                       properties:
                         defaultMode:
                           description: |-
-                            Optional: mode bits to use on created files by default. Must be a
+                            defaultMode is mode bits to use on created files by default. Must be a
                             Optional: mode bits used to set permissions on created files by default.
                             Must be an octal value between 0000 and 0777 or a decimal value between 0 and 511.
                             YAML accepts both octal and decimal values, JSON requires decimal values for mode bits.
@@ -766,27 +776,28 @@ spec:
                           description: |-
                             defaultUser is Optional: The owner UID of the created files by default.
                             The defaultUser field is only used as a fallback when the item-level user field is unset.
-                            (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                            (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                           format: int64
                           type: integer
                         items:
-                          description: Items is a list of downward API volume file
+                          description: items is a list of downward API volume file
                           items:
                             description: DownwardAPIVolumeFile represents information
                               to create the file containing the pod field
                             properties:
                               fieldRef:
-                                description: 'Required: Selects a field of the pod:
+                                description: 'fieldRef selects a field of the pod:
                                   only annotations, labels, name, namespace and uid
-                                  are supported.'
+                                  are supported. Required.'
                                 properties:
                                   apiVersion:
-                                    description: Version of the schema the FieldPath
-                                      is written in terms of, defaults to "v1".
+                                    description: apiVersion is the version of the
+                                      schema the FieldPath is written in terms of,
+                                      defaults to "v1".
                                     type: string
                                   fieldPath:
-                                    description: Path of the field to select in the
-                                      specified API version.
+                                    description: fieldPath is the path of the field
+                                      to select in the specified API version.
                                     type: string
                                 required:
                                 - fieldPath
@@ -794,7 +805,7 @@ spec:
                                 x-kubernetes-map-type: atomic
                               mode:
                                 description: |-
-                                  Optional: mode bits used to set permissions on this file, must be an octal value
+                                  mode is optional: mode bits used to set permissions on this file, must be an octal value
                                   between 0000 and 0777 or a decimal value between 0 and 511.
                                   YAML accepts both octal and decimal values, JSON requires decimal values for mode bits.
                                   If not specified, the volume defaultMode will be used.
@@ -803,31 +814,32 @@ spec:
                                 format: int32
                                 type: integer
                               path:
-                                description: 'Required: Path is  the relative path
-                                  name of the file to be created. Must not be absolute
-                                  or contain the ''..'' path. Must be utf-8 encoded.
-                                  The first item of the relative path must not start
-                                  with ''..'''
+                                description: path is  the relative path name of the
+                                  file to be created. Must not be absolute or contain
+                                  the '..' path. Must be utf-8 encoded. The first
+                                  item of the relative path must not start with '..'
                                 type: string
                               resourceFieldRef:
                                 description: |-
-                                  Selects a resource of the container: only resources limits and requests
+                                  resourceFieldRef selects a resource of the container: only resources limits and requests
                                   (limits.cpu, limits.memory, requests.cpu and requests.memory) are currently supported.
                                 properties:
                                   containerName:
-                                    description: 'Container name: required for volumes,
-                                      optional for env vars'
+                                    description: 'containerName is the name of the
+                                      container: required for volumes, optional for
+                                      env vars'
                                     type: string
                                   divisor:
                                     anyOf:
                                     - type: integer
                                     - type: string
-                                    description: Specifies the output format of the
-                                      exposed resources, defaults to "1"
+                                    description: |-
+                                      divisor optionally indicates how the resource from the container should be scaled.
+                                      If unset or 0, the resource is not scaled (divisor is treated as 1).
                                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                                     x-kubernetes-int-or-string: true
                                   resource:
-                                    description: 'Required: resource to select'
+                                    description: resource is the resource to select
                                     type: string
                                 required:
                                 - resource
@@ -837,7 +849,7 @@ spec:
                                 description: |-
                                   user is Optional: The owner UID of the created file.
                                   If specified, the item-level user field takes precedence over defaultUser.
-                                  (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                                  (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                                 format: int64
                                 type: integer
                             required:
@@ -913,7 +925,7 @@ spec:
                       properties:
                         volumeClaimTemplate:
                           description: |-
-                            Will be used to create a stand-alone PVC to provision the volume.
+                            volumeClaimTemplate will be used to create a stand-alone PVC to provision the volume.
                             The pod in which this EphemeralVolumeSource is embedded will be the
                             owner of the PVC, i.e. the PVC will be deleted together with the
                             pod.  The name of the PVC will be `<pod name>-<volume name>` where
@@ -937,13 +949,13 @@ spec:
                           properties:
                             metadata:
                               description: |-
-                                May contain labels and annotations that will be copied into the PVC
+                                metadata may contain labels and annotations that will be copied into the PVC
                                 when creating it. No other fields are allowed and will be rejected during
                                 validation.
                               type: object
                             spec:
                               description: |-
-                                The specification for the PersistentVolumeClaim. The entire content is
+                                spec is the specification for the PersistentVolumeClaim. The entire content is
                                 copied unchanged into the PVC that gets created from this
                                 template. The same fields as in a PersistentVolumeClaim
                                 are also valid here.
@@ -969,16 +981,16 @@ spec:
                                   properties:
                                     apiGroup:
                                       description: |-
-                                        APIGroup is the group for the resource being referenced.
+                                        apiGroup is the group for the resource being referenced.
                                         If APIGroup is not specified, the specified Kind must be in the core API group.
                                         For any other third-party types, APIGroup is required.
                                       type: string
                                     kind:
-                                      description: Kind is the type of resource being
+                                      description: kind is the type of resource being
                                         referenced
                                       type: string
                                     name:
-                                      description: Name is the name of resource being
+                                      description: name is the name of resource being
                                         referenced
                                       type: string
                                   required:
@@ -1013,21 +1025,21 @@ spec:
                                   properties:
                                     apiGroup:
                                       description: |-
-                                        APIGroup is the group for the resource being referenced.
+                                        apiGroup is the group for the resource being referenced.
                                         If APIGroup is not specified, the specified Kind must be in the core API group.
                                         For any other third-party types, APIGroup is required.
                                       type: string
                                     kind:
-                                      description: Kind is the type of resource being
+                                      description: kind is the type of resource being
                                         referenced
                                       type: string
                                     name:
-                                      description: Name is the name of resource being
+                                      description: name is the name of resource being
                                         referenced
                                       type: string
                                     namespace:
                                       description: |-
-                                        Namespace is the namespace of resource being referenced
+                                        namespace is the namespace of resource being referenced
                                         Note that when a namespace is specified, a gateway.networking.k8s.io/ReferenceGrant object is required in the referent namespace to allow that namespace's owner to accept the reference. See the ReferenceGrant documentation for details.
                                         (Alpha) This field requires the CrossNamespaceVolumeDataSource feature gate to be enabled.
                                       type: string
@@ -1051,7 +1063,7 @@ spec:
                                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                                         x-kubernetes-int-or-string: true
                                       description: |-
-                                        Limits describes the maximum amount of compute resources allowed.
+                                        limits describes the maximum amount of compute resources allowed.
                                         More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
                                       type: object
                                     requests:
@@ -1062,7 +1074,7 @@ spec:
                                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                                         x-kubernetes-int-or-string: true
                                       description: |-
-                                        Requests describes the minimum amount of compute resources required.
+                                        requests describes the minimum amount of compute resources required.
                                         If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
                                         otherwise to an implementation-defined value. Requests cannot exceed Limits.
                                         More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
@@ -1147,6 +1159,8 @@ spec:
                           required:
                           - spec
                           type: object
+                      required:
+                      - volumeClaimTemplate
                       type: object
                     fc:
                       description: fc represents a Fibre Channel resource that is
@@ -1188,6 +1202,7 @@ spec:
                       description: |-
                         flexVolume represents a generic volume resource that is
                         provisioned/attached using an exec based plugin.
+
                         Deprecated: FlexVolume is deprecated. Consider using a CSIDriver instead.
                       properties:
                         driver:
@@ -1222,7 +1237,7 @@ spec:
                             name:
                               default: ""
                               description: |-
-                                Name of the referent.
+                                name of the referent.
                                 This field is effectively required, but due to backwards compatibility is
                                 allowed to be empty. Instances of this type with an empty value here are
                                 almost certainly wrong.
@@ -1236,6 +1251,7 @@ spec:
                     flocker:
                       description: |-
                         flocker represents a Flocker volume attached to a kubelet's host machine. This depends on the Flocker control service being running.
+
                         Deprecated: Flocker is deprecated and the in-tree flocker type is no longer supported.
                       properties:
                         datasetName:
@@ -1252,6 +1268,7 @@ spec:
                       description: |-
                         gcePersistentDisk represents a GCE Disk resource that is attached to a
                         kubelet's host machine and then exposed to the pod.
+
                         Deprecated: GCEPersistentDisk is deprecated. All operations for the in-tree
                         gcePersistentDisk type are redirected to the pd.csi.storage.gke.io CSI driver.
                         More info: https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk
@@ -1289,6 +1306,7 @@ spec:
                     gitRepo:
                       description: |-
                         gitRepo represents a git repository at a particular revision.
+
                         Deprecated: GitRepo is deprecated. To provision a container with a git repo, mount an
                         EmptyDir into an InitContainer that clones the repo using git, then mount the EmptyDir
                         into the Pod's container.
@@ -1313,6 +1331,7 @@ spec:
                     glusterfs:
                       description: |-
                         glusterfs represents a Glusterfs mount on the host that shares a pod's lifetime.
+
                         Deprecated: Glusterfs is deprecated and the in-tree glusterfs type is no longer supported.
                       properties:
                         endpoints:
@@ -1376,7 +1395,7 @@ spec:
                       properties:
                         pullPolicy:
                           description: |-
-                            Policy for pulling OCI objects. Possible values are:
+                            pullPolicy is the policy for pulling OCI objects. Possible values are:
                             Always: the kubelet always attempts to pull the reference. Container creation will fail If the pull fails.
                             Never: the kubelet never pulls the reference and only uses a local image or artifact. Container creation will fail if the reference isn't present.
                             IfNotPresent: the kubelet pulls if the reference isn't already present on disk. Container creation will fail if the reference isn't present and the pull fails.
@@ -1384,7 +1403,7 @@ spec:
                           type: string
                         reference:
                           description: |-
-                            Required: Image or artifact reference to be used.
+                            reference is required: Image or artifact reference to be used.
                             Behaves in the same way as pod.spec.containers[*].image.
                             Pull secrets will be assembled in the same way as for the container image by looking up node credentials, SA image pull secrets, and pod spec image pull secrets.
                             More info: https://kubernetes.io/docs/concepts/containers/images
@@ -1452,7 +1471,7 @@ spec:
                             name:
                               default: ""
                               description: |-
-                                Name of the referent.
+                                name of the referent.
                                 This field is effectively required, but due to backwards compatibility is
                                 allowed to be empty. Instances of this type with an empty value here are
                                 almost certainly wrong.
@@ -1467,7 +1486,6 @@ spec:
                           type: string
                       required:
                       - iqn
-                      - lun
                       - targetPortal
                       type: object
                     name:
@@ -1503,7 +1521,7 @@ spec:
                       type: object
                     persistentVolumeClaim:
                       description: |-
-                        persistentVolumeClaimVolumeSource represents a reference to a
+                        persistentVolumeClaim represents a reference to a
                         PersistentVolumeClaim in the same namespace.
                         More info: https://kubernetes.io/docs/concepts/storage/persistent-volumes#persistentvolumeclaims
                       properties:
@@ -1523,6 +1541,7 @@ spec:
                     photonPersistentDisk:
                       description: |-
                         photonPersistentDisk represents a PhotonController persistent disk attached and mounted on kubelets host machine.
+
                         Deprecated: PhotonPersistentDisk is deprecated and the in-tree photonPersistentDisk type is no longer supported.
                       properties:
                         fsType:
@@ -1541,12 +1560,13 @@ spec:
                     portworxVolume:
                       description: |-
                         portworxVolume represents a portworx volume attached and mounted on kubelets host machine.
+
                         Deprecated: PortworxVolume is deprecated. All operations for the in-tree portworxVolume type
                         are redirected to the pxd.portworx.com CSI driver.
                       properties:
                         fsType:
                           description: |-
-                            fSType represents the filesystem type to mount
+                            fsType represents the filesystem type to mount
                             Must be a filesystem type supported by the host operating system.
                             Ex. "ext4", "xfs". Implicitly inferred to be "ext4" if unspecified.
                           type: string
@@ -1579,7 +1599,7 @@ spec:
                           description: |-
                             defaultUser is Optional: The owner UID of the created files by default.
                             The defaultUser field is only used as a fallback when the item-level user field is unset.
-                            (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                            (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                           format: int64
                           type: integer
                         sources:
@@ -1593,7 +1613,7 @@ spec:
                             properties:
                               clusterTrustBundle:
                                 description: |-
-                                  ClusterTrustBundle allows a pod to access the `.spec.trustBundle` field
+                                  clusterTrustBundle allows a pod to access the `.spec.trustBundle` field
                                   of ClusterTrustBundle objects in an auto-updating file.
 
                                   Alpha, gated by the ClusterTrustBundleProjection feature gate.
@@ -1609,7 +1629,7 @@ spec:
                                 properties:
                                   labelSelector:
                                     description: |-
-                                      Select all ClusterTrustBundles that match this label selector.  Only has
+                                      labelSelector selects all ClusterTrustBundles that match this label selector.  Only has
                                       effect if signerName is set.  Mutually-exclusive with name.  If unset,
                                       interpreted as "match nothing".  If set but empty, interpreted as "match
                                       everything".
@@ -1660,24 +1680,24 @@ spec:
                                     x-kubernetes-map-type: atomic
                                   name:
                                     description: |-
-                                      Select a single ClusterTrustBundle by object name.  Mutually-exclusive
+                                      name selects a single ClusterTrustBundle by object name.  Mutually-exclusive
                                       with signerName and labelSelector.
                                     type: string
                                   optional:
                                     description: |-
-                                      If true, don't block pod startup if the referenced ClusterTrustBundle(s)
+                                      optional indicates that if true, don't block pod startup if the referenced ClusterTrustBundle(s)
                                       aren't available.  If using name, then the named ClusterTrustBundle is
                                       allowed not to exist.  If using signerName, then the combination of
                                       signerName and labelSelector is allowed to match zero
                                       ClusterTrustBundles.
                                     type: boolean
                                   path:
-                                    description: Relative path from the volume root
-                                      to write the bundle.
+                                    description: path is the relative path from the
+                                      volume root to write the bundle.
                                     type: string
                                   signerName:
                                     description: |-
-                                      Select all ClusterTrustBundles that match this signer name.
+                                      signerName selects all ClusterTrustBundles that match this signer name.
                                       Mutually-exclusive with name.  The contents of all selected
                                       ClusterTrustBundles will be unified and deduplicated.
                                     type: string
@@ -1685,7 +1705,7 @@ spec:
                                     description: |-
                                       user is Optional: The owner UID of the created file.
                                       If specified, the item-level user field takes precedence over defaultUser.
-                                      (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                                      (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                                     format: int64
                                     type: integer
                                 required:
@@ -1732,7 +1752,7 @@ spec:
                                           description: |-
                                             user is Optional: The owner UID of the created file.
                                             If specified, the item-level user field takes precedence over defaultUser.
-                                            (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                                            (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                                           format: int64
                                           type: integer
                                       required:
@@ -1744,7 +1764,7 @@ spec:
                                   name:
                                     default: ""
                                     description: |-
-                                      Name of the referent.
+                                      name of the referent.
                                       This field is effectively required, but due to backwards compatibility is
                                       allowed to be empty. Instances of this type with an empty value here are
                                       almost certainly wrong.
@@ -1761,7 +1781,7 @@ spec:
                                   data to project
                                 properties:
                                   items:
-                                    description: Items is a list of DownwardAPIVolume
+                                    description: items is a list of DownwardAPIVolume
                                       file
                                     items:
                                       description: DownwardAPIVolumeFile represents
@@ -1769,18 +1789,19 @@ spec:
                                         the pod field
                                       properties:
                                         fieldRef:
-                                          description: 'Required: Selects a field
-                                            of the pod: only annotations, labels,
-                                            name, namespace and uid are supported.'
+                                          description: 'fieldRef selects a field of
+                                            the pod: only annotations, labels, name,
+                                            namespace and uid are supported. Required.'
                                           properties:
                                             apiVersion:
-                                              description: Version of the schema the
-                                                FieldPath is written in terms of,
-                                                defaults to "v1".
+                                              description: apiVersion is the version
+                                                of the schema the FieldPath is written
+                                                in terms of, defaults to "v1".
                                               type: string
                                             fieldPath:
-                                              description: Path of the field to select
-                                                in the specified API version.
+                                              description: fieldPath is the path of
+                                                the field to select in the specified
+                                                API version.
                                               type: string
                                           required:
                                           - fieldPath
@@ -1788,7 +1809,7 @@ spec:
                                           x-kubernetes-map-type: atomic
                                         mode:
                                           description: |-
-                                            Optional: mode bits used to set permissions on this file, must be an octal value
+                                            mode is optional: mode bits used to set permissions on this file, must be an octal value
                                             between 0000 and 0777 or a decimal value between 0 and 511.
                                             YAML accepts both octal and decimal values, JSON requires decimal values for mode bits.
                                             If not specified, the volume defaultMode will be used.
@@ -1797,34 +1818,35 @@ spec:
                                           format: int32
                                           type: integer
                                         path:
-                                          description: 'Required: Path is  the relative
-                                            path name of the file to be created. Must
-                                            not be absolute or contain the ''..''
-                                            path. Must be utf-8 encoded. The first
-                                            item of the relative path must not start
-                                            with ''..'''
+                                          description: path is  the relative path
+                                            name of the file to be created. Must not
+                                            be absolute or contain the '..' path.
+                                            Must be utf-8 encoded. The first item
+                                            of the relative path must not start with
+                                            '..'
                                           type: string
                                         resourceFieldRef:
                                           description: |-
-                                            Selects a resource of the container: only resources limits and requests
+                                            resourceFieldRef selects a resource of the container: only resources limits and requests
                                             (limits.cpu, limits.memory, requests.cpu and requests.memory) are currently supported.
                                           properties:
                                             containerName:
-                                              description: 'Container name: required
-                                                for volumes, optional for env vars'
+                                              description: 'containerName is the name
+                                                of the container: required for volumes,
+                                                optional for env vars'
                                               type: string
                                             divisor:
                                               anyOf:
                                               - type: integer
                                               - type: string
-                                              description: Specifies the output format
-                                                of the exposed resources, defaults
-                                                to "1"
+                                              description: |-
+                                                divisor optionally indicates how the resource from the container should be scaled.
+                                                If unset or 0, the resource is not scaled (divisor is treated as 1).
                                               pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                                               x-kubernetes-int-or-string: true
                                             resource:
-                                              description: 'Required: resource to
-                                                select'
+                                              description: resource is the resource
+                                                to select
                                               type: string
                                           required:
                                           - resource
@@ -1834,7 +1856,7 @@ spec:
                                           description: |-
                                             user is Optional: The owner UID of the created file.
                                             If specified, the item-level user field takes precedence over defaultUser.
-                                            (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                                            (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                                           format: int64
                                           type: integer
                                       required:
@@ -1845,7 +1867,7 @@ spec:
                                 type: object
                               podCertificate:
                                 description: |-
-                                  Projects an auto-rotating credential bundle (private key and certificate
+                                  podCertificate projects an auto-rotating credential bundle (private key and certificate
                                   chain) that the pod can use either as a TLS client or server.
 
                                   Kubelet generates a private key and uses it to send a
@@ -1882,7 +1904,7 @@ spec:
                                 properties:
                                   certificateChainPath:
                                     description: |-
-                                      Write the certificate chain at this path in the projected volume.
+                                      certificateChainPath is the path to write the certificate chain at this path in the projected volume.
 
                                       Most applications should use credentialBundlePath.  When using keyPath
                                       and certificateChainPath, your application needs to check that the key
@@ -1891,7 +1913,7 @@ spec:
                                     type: string
                                   credentialBundlePath:
                                     description: |-
-                                      Write the credential bundle at this path in the projected volume.
+                                      credentialBundlePath is the path to write the credential bundle at in the projected volume.
 
                                       The credential bundle is a single file that contains multiple PEM blocks.
                                       The first PEM block is a PRIVATE KEY block, containing a PKCS#8 private
@@ -1907,7 +1929,7 @@ spec:
                                     type: string
                                   keyPath:
                                     description: |-
-                                      Write the key at this path in the projected volume.
+                                      keyPath is the path to write the key at in the projected volume.
 
                                       Most applications should use credentialBundlePath.  When using keyPath
                                       and certificateChainPath, your application needs to check that the key
@@ -1916,10 +1938,12 @@ spec:
                                     type: string
                                   keyType:
                                     description: |-
-                                      The type of keypair Kubelet will generate for the pod.
+                                      keyType is the type of keypair Kubelet will generate for the pod.
 
                                       Valid values are "RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384",
-                                      "ECDSAP521", and "ED25519".
+                                      "ECDSAP521", "ED25519", "MLDSA44", "MLDSA65", and "MLDSA87".
+
+                                      MLDSA key types are only allowed when the PodCertificateMLDSA feature gate is enabled.
                                     type: string
                                   maxExpirationSeconds:
                                     description: |-
@@ -1941,14 +1965,15 @@ spec:
                                     format: int32
                                     type: integer
                                   signerName:
-                                    description: Kubelet's generated CSRs will be
-                                      addressed to this signer.
+                                    description: signerName is the name of the signer.
+                                      Kubelet's generated CSRs will be addressed to
+                                      this signer.
                                     type: string
                                   user:
                                     description: |-
                                       user is Optional: The owner UID of the created file.
                                       If specified, the item-level user field takes precedence over defaultUser.
-                                      (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                                      (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                                     format: int64
                                     type: integer
                                   userAnnotations:
@@ -2014,7 +2039,7 @@ spec:
                                           description: |-
                                             user is Optional: The owner UID of the created file.
                                             If specified, the item-level user field takes precedence over defaultUser.
-                                            (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                                            (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                                           format: int64
                                           type: integer
                                       required:
@@ -2026,7 +2051,7 @@ spec:
                                   name:
                                     default: ""
                                     description: |-
-                                      Name of the referent.
+                                      name of the referent.
                                       This field is effectively required, but due to backwards compatibility is
                                       allowed to be empty. Instances of this type with an empty value here are
                                       almost certainly wrong.
@@ -2068,7 +2093,7 @@ spec:
                                     description: |-
                                       user is Optional: The owner UID of the created file.
                                       If specified, the item-level user field takes precedence over defaultUser.
-                                      (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                                      (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                                     format: int64
                                     type: integer
                                 required:
@@ -2081,6 +2106,7 @@ spec:
                     quobyte:
                       description: |-
                         quobyte represents a Quobyte mount on the host that shares a pod's lifetime.
+
                         Deprecated: Quobyte is deprecated and the in-tree quobyte type is no longer supported.
                       properties:
                         group:
@@ -2120,6 +2146,7 @@ spec:
                     rbd:
                       description: |-
                         rbd represents a Rados Block Device mount on the host that shares a pod's lifetime.
+
                         Deprecated: RBD is deprecated and the in-tree rbd type is no longer supported.
                       properties:
                         fsType:
@@ -2172,7 +2199,7 @@ spec:
                             name:
                               default: ""
                               description: |-
-                                Name of the referent.
+                                name of the referent.
                                 This field is effectively required, but due to backwards compatibility is
                                 allowed to be empty. Instances of this type with an empty value here are
                                 almost certainly wrong.
@@ -2194,6 +2221,7 @@ spec:
                     scaleIO:
                       description: |-
                         scaleIO represents a ScaleIO persistent volume attached and mounted on Kubernetes nodes.
+
                         Deprecated: ScaleIO is deprecated and the in-tree scaleIO type is no longer supported.
                       properties:
                         fsType:
@@ -2225,7 +2253,7 @@ spec:
                             name:
                               default: ""
                               description: |-
-                                Name of the referent.
+                                name of the referent.
                                 This field is effectively required, but due to backwards compatibility is
                                 allowed to be empty. Instances of this type with an empty value here are
                                 almost certainly wrong.
@@ -2258,8 +2286,8 @@ spec:
                           type: string
                       required:
                       - gateway
-                      - secretRef
                       - system
+                      - volumeName
                       type: object
                     secret:
                       description: |-
@@ -2281,7 +2309,7 @@ spec:
                           description: |-
                             defaultUser is Optional: The owner UID of the created files by default.
                             The defaultUser field is only used as a fallback when the item-level user field is unset.
-                            (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                            (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                           format: int64
                           type: integer
                         items:
@@ -2320,7 +2348,7 @@ spec:
                                 description: |-
                                   user is Optional: The owner UID of the created file.
                                   If specified, the item-level user field takes precedence over defaultUser.
-                                  (Alpha) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
+                                  (Beta) This field requires the AtomicWriteVolumeUserFields feature gate to be enabled.
                                 format: int64
                                 type: integer
                             required:
@@ -2341,7 +2369,8 @@ spec:
                       type: object
                     storageos:
                       description: |-
-                        storageOS represents a StorageOS volume attached and mounted on Kubernetes nodes.
+                        storageos represents a StorageOS volume attached and mounted on Kubernetes nodes.
+
                         Deprecated: StorageOS is deprecated and the in-tree storageos type is no longer supported.
                       properties:
                         fsType:
@@ -2363,7 +2392,7 @@ spec:
                             name:
                               default: ""
                               description: |-
-                                Name of the referent.
+                                name of the referent.
                                 This field is effectively required, but due to backwards compatibility is
                                 allowed to be empty. Instances of this type with an empty value here are
                                 almost certainly wrong.
@@ -2385,10 +2414,13 @@ spec:
                             Set to "default" if you are not using namespaces within StorageOS.
                             Namespaces that do not pre-exist within StorageOS will be created.
                           type: string
+                      required:
+                      - volumeName
                       type: object
                     vsphereVolume:
                       description: |-
                         vsphereVolume represents a vSphere volume attached and mounted on kubelets host machine.
+
                         Deprecated: VsphereVolume is deprecated. All operations for the in-tree vsphereVolume type
                         are redirected to the csi.vsphere.vmware.com CSI driver.
                       properties:
@@ -2450,6 +2482,7 @@ spec:
                       format: date-time
                       type: string
                     message:
+                      default: ""
                       description: |-
                         message is a human readable message indicating details about the transition.
                         This may be an empty string.
@@ -2488,7 +2521,6 @@ spec:
                       type: string
                   required:
                   - lastTransitionTime
-                  - message
                   - reason
                   - status
                   - type

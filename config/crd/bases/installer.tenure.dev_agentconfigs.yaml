@@ -80,7 +80,7 @@ spec:
                     name:
                       default: ""
                       description: |-
-                        Name of the referent.
+                        name of the referent.
                         This field is effectively required, but due to backwards compatibility is
                         allowed to be empty. Instances of this type with an empty value here are
                         almost certainly wrong.
@@ -140,7 +140,7 @@ spec:
                     type: object
                   fsGroup:
                     description: |-
-                      A special supplemental group that applies to all containers in a pod.
+                      fsGroup is a special supplemental group that applies to all containers in a pod.
                       Some volume types allow the Kubelet to change the ownership of that volume
                       to be owned by the pod:
 
@@ -164,7 +164,7 @@ spec:
                     type: string
                   runAsGroup:
                     description: |-
-                      The GID to run the entrypoint of the container process.
+                      runAsGroup is the GID to run the entrypoint of the container process.
                       Uses runtime default if unset.
                       May also be set in SecurityContext.  If set in both SecurityContext and
                       PodSecurityContext, the value specified in SecurityContext takes precedence
@@ -174,7 +174,7 @@ spec:
                     type: integer
                   runAsNonRoot:
                     description: |-
-                      Indicates that the container must run as a non-root user.
+                      runAsNonRoot indicates that the container must run as a non-root user.
                       If true, the Kubelet will validate the image at runtime to ensure that it
                       does not run as UID 0 (root) and fail to start the container if it does.
                       If unset or false, no such validation will be performed.
@@ -183,7 +183,7 @@ spec:
                     type: boolean
                   runAsUser:
                     description: |-
-                      The UID to run the entrypoint of the container process.
+                      runAsUser is the UID to run the entrypoint of the container process.
                       Defaults to user specified in image metadata if unspecified.
                       May also be set in SecurityContext.  If set in both SecurityContext and
                       PodSecurityContext, the value specified in SecurityContext takes precedence
@@ -216,7 +216,7 @@ spec:
                     type: string
                   seLinuxOptions:
                     description: |-
-                      The SELinux context to be applied to all containers.
+                      seLinuxOptions is the SELinux context to be applied to all containers.
                       If unspecified, the container runtime will allocate a random SELinux context for each
                       container.  May also be set in SecurityContext.  If set in
                       both SecurityContext and PodSecurityContext, the value specified in SecurityContext
@@ -224,25 +224,25 @@ spec:
                       Note that this field cannot be set when spec.os.name is windows.
                     properties:
                       level:
-                        description: Level is SELinux level label that applies to
+                        description: level is SELinux level label that applies to
                           the container.
                         type: string
                       role:
-                        description: Role is a SELinux role label that applies to
+                        description: role is a SELinux role label that applies to
                           the container.
                         type: string
                       type:
-                        description: Type is a SELinux type label that applies to
+                        description: type is a SELinux type label that applies to
                           the container.
                         type: string
                       user:
-                        description: User is a SELinux user label that applies to
+                        description: user is a SELinux user label that applies to
                           the container.
                         type: string
                     type: object
                   seccompProfile:
                     description: |-
-                      The seccomp options to use by the containers in this pod.
+                      seccompProfile is the seccomp options to use by the containers in this pod.
                       Note that this field cannot be set when spec.os.name is windows.
                     properties:
                       localhostProfile:
@@ -252,6 +252,59 @@ spec:
                           Must be a descending path, relative to the kubelet's configured seccomp profile location.
                           Must be set if type is "Localhost". Must NOT be set for any other type.
                         type: string
+                      oci:
+                        description: |-
+                          oci specifies a seccomp profile stored as an artifact in an OCI registry.
+                          The container runtime merges the profile with a base profile, so the
+                          effective profile permits an operation only if both permit it.
+                          Must be set if type is "OCI". Must NOT be set for any other type.
+                          This is an alpha field and requires enabling the SecurityProfileOCI feature gate.
+                        properties:
+                          baseProfile:
+                            description: |-
+                              baseProfile optionally specifies the base profile that the container
+                              runtime merges with the OCI profile. The effective profile permits an
+                              operation only if both permit it. When omitted, the container runtime
+                              default profile is the base; a Localhost base profile takes its place.
+                            properties:
+                              localhostProfile:
+                                description: |-
+                                  localhostProfile indicates a base profile defined in a file on the node
+                                  should be used. The profile must be preconfigured on the node to work.
+                                  Must be a non-empty descending path, relative to the kubelet's configured seccomp profile location,
+                                  of at most 4096 characters.
+                                  Must be set if type is "Localhost". Must NOT be set for any other type.
+                                type: string
+                              type:
+                                description: |-
+                                  type indicates which kind of base profile will be applied.
+                                  Valid options are:
+
+                                  Localhost - a profile defined in a file on the node should be used.
+                                  RuntimeDefault - the container runtime default profile should be used.
+                                enum:
+                                - Localhost
+                                - RuntimeDefault
+                                minLength: 1
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          ref:
+                            description: |-
+                              ref is the OCI reference of the profile.
+                              It must be a digest-pinned reference in canonical form,
+                              registry/repository@<algorithm>:<digest>, with the registry spelled out
+                              (for example docker.io/library/profile, not profile or docker.io/profile).
+                              Tags are rejected. The digest algorithm must be sha256, sha384, or sha512.
+                              The maximum length is 1024 characters.
+                              Pull secrets are assembled in the same way as for the container image by
+                              looking up node credentials, service account image pull secrets, and pod spec image pull secrets.
+                            minLength: 1
+                            type: string
+                        required:
+                        - ref
+                        type: object
                       type:
                         description: |-
                           type indicates which kind of seccomp profile will be applied.
@@ -260,13 +313,17 @@ spec:
                           Localhost - a profile defined in a file on the node should be used.
                           RuntimeDefault - the container runtime default profile should be used.
                           Unconfined - no profile should be applied.
+                          OCI - a profile pulled from an OCI registry should be used, merged with a
+                          base profile (see oci.baseProfile). Privileged containers cannot use it,
+                          whether it is set on the container or inherited from the pod. This is an
+                          alpha value and requires enabling the SecurityProfileOCI feature gate.
                         type: string
                     required:
                     - type
                     type: object
                   supplementalGroups:
                     description: |-
-                      A list of groups applied to the first process run in each container, in
+                      supplementalGroups is a list of groups applied to the first process run in each container, in
                       addition to the container's primary GID and fsGroup (if specified).  If
                       the SupplementalGroupsPolicy feature is enabled, the
                       supplementalGroupsPolicy field determines whether these are in addition
@@ -282,25 +339,24 @@ spec:
                     x-kubernetes-list-type: atomic
                   supplementalGroupsPolicy:
                     description: |-
-                      Defines how supplemental groups of the first container processes are calculated.
+                      supplementalGroupsPolicy defines how supplemental groups of the first container processes are calculated.
                       Valid values are "Merge" and "Strict". If not specified, "Merge" is used.
-                      (Alpha) Using the field requires the SupplementalGroupsPolicy feature gate to be enabled
-                      and the container runtime must implement support for this feature.
+                      The container runtime must implement support for this feature.
                       Note that this field cannot be set when spec.os.name is windows.
                     type: string
                   sysctls:
                     description: |-
-                      Sysctls hold a list of namespaced sysctls used for the pod. Pods with unsupported
+                      sysctls hold a list of namespaced sysctls used for the pod. Pods with unsupported
                       sysctls (by the container runtime) might fail to launch.
                       Note that this field cannot be set when spec.os.name is windows.
                     items:
                       description: Sysctl defines a kernel parameter to be set
                       properties:
                         name:
-                          description: Name of a property to set
+                          description: name of a property to set
                           type: string
                         value:
-                          description: Value of a property to set
+                          description: value of a property to set
                           type: string
                       required:
                       - name
@@ -310,31 +366,31 @@ spec:
                     x-kubernetes-list-type: atomic
                   windowsOptions:
                     description: |-
-                      The Windows specific settings applied to all containers.
+                      windowsOptions is the Windows specific settings applied to all containers.
                       If unspecified, the options within a container's SecurityContext will be used.
                       If set in both SecurityContext and PodSecurityContext, the value specified in SecurityContext takes precedence.
                       Note that this field cannot be set when spec.os.name is linux.
                     properties:
                       gmsaCredentialSpec:
                         description: |-
-                          GMSACredentialSpec is where the GMSA admission webhook
+                          gmsaCredentialSpec is where the GMSA admission webhook
                           (https://github.com/kubernetes-sigs/windows-gmsa) inlines the contents of the
                           GMSA credential spec named by the GMSACredentialSpecName field.
                         type: string
                       gmsaCredentialSpecName:
-                        description: GMSACredentialSpecName is the name of the GMSA
+                        description: gmsaCredentialSpecName is the name of the GMSA
                           credential spec to use.
                         type: string
                       hostProcess:
                         description: |-
-                          HostProcess determines if a container should be run as a 'Host Process' container.
+                          hostProcess determines if a container should be run as a 'Host Process' container.
                           All of a Pod's containers must have the same effective HostProcess value
                           (it is not allowed to have a mix of HostProcess containers and non-HostProcess containers).
                           In addition, if HostProcess is true then HostNetwork must also be set to true.
                         type: boolean
                       runAsUserName:
                         description: |-
-                          The UserName in Windows to run the entrypoint of the container process.
+                          runAsUserName is the UserName in Windows to run the entrypoint of the container process.
                           Defaults to the user specified in image metadata if unspecified.
                           May also be set in PodSecurityContext. If set in both SecurityContext and
                           PodSecurityContext, the value specified in SecurityContext takes precedence.
@@ -353,11 +409,8 @@ spec:
                 properties:
                   claims:
                     description: |-
-                      Claims lists the names of resources, defined in spec.resourceClaims,
+                      claims lists the names of resources, defined in spec.resourceClaims,
                       that are used by this container.
-
-                      This field depends on the
-                      DynamicResourceAllocation feature gate.
 
                       This field is immutable. It can only be set for containers.
                     items:
@@ -365,13 +418,13 @@ spec:
                       properties:
                         name:
                           description: |-
-                            Name must match the name of one entry in pod.spec.resourceClaims of
+                            name must match the name of one entry in pod.spec.resourceClaims of
                             the Pod where this field is used. It makes that resource available
                             inside a container.
                           type: string
                         request:
                           description: |-
-                            Request is the name chosen for a request in the referenced claim.
+                            request is the name chosen for a request in the referenced claim.
                             If empty, everything from the claim is made available, otherwise
                             only the result of this request.
                           type: string
@@ -390,8 +443,12 @@ spec:
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
                     description: |-
-                      Limits describes the maximum amount of compute resources allowed.
-                      More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                      limits describes the maximum amount of compute resources allowed.
+                      For kubelet cgroup enforcement:
+                      - cpu and memory: a limit of 0 is treated the same as an unspecified limit. If
+                        neither the container nor the pod specifies a limit, the resource is not limited.
+                      - hugepages: an unspecified limit is treated the same as a limit of 0.
+                      More details: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
                     type: object
                   requests:
                     additionalProperties:
@@ -401,7 +458,7 @@ spec:
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
                     description: |-
-                      Requests describes the minimum amount of compute resources required.
+                      requests describes the minimum amount of compute resources required.
                       If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
                       otherwise to an implementation-defined value. Requests cannot exceed Limits.
                       More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
@@ -420,7 +477,7 @@ spec:
                 properties:
                   allowPrivilegeEscalation:
                     description: |-
-                      AllowPrivilegeEscalation controls whether a process can gain more
+                      allowPrivilegeEscalation controls whether a process can gain more
                       privileges than its parent process. This bool directly controls if
                       the no_new_privs flag will be set on the container process.
                       AllowPrivilegeEscalation is true always when the container is:
@@ -454,28 +511,51 @@ spec:
                     type: object
                   capabilities:
                     description: |-
-                      The capabilities to add/drop when running containers.
+                      capabilities is the capabilities to add/drop when running containers.
                       Defaults to the default set of capabilities granted by the container runtime.
                       Note that this field cannot be set when spec.os.name is windows.
                     properties:
                       add:
-                        description: Added capabilities
+                        description: add lists the capabilities to add to the container.
                         items:
                           description: Capability represent POSIX capabilities type
                           type: string
                         type: array
                         x-kubernetes-list-type: atomic
                       drop:
-                        description: Removed capabilities
+                        description: drop lists the capabilities to remove from the
+                          container.
                         items:
                           description: Capability represent POSIX capabilities type
                           type: string
                         type: array
                         x-kubernetes-list-type: atomic
                     type: object
+                  cgroupOptions:
+                    description: |-
+                      cgroupOptions holds the cgroup options for this container.
+                      If mountMode is specified, the scheduler only places the pod on a node
+                      whose status.declaredFeatures includes CgroupOptions.
+                      (Alpha) This field requires the CgroupOptions feature gate to be enabled.
+                      This field cannot be set for ephemeral containers or when spec.os.name is windows.
+                    properties:
+                      mountMode:
+                        description: |-
+                          mountMode controls how the cgroup filesystem is mounted in the container.
+                          Valid values are "ReadOnly" and "ReadWrite". If not specified, the
+                          container runtime's default mount mode is used.
+                          The kubelet refuses to create a container with an unrecognized value.
+                          "ReadOnly" cannot be set when the container's privileged field is true.
+                          "ReadWrite" cannot be set when spec.hostNetwork is true and
+                          spec.hostUsers is false.
+                        enum:
+                        - ReadOnly
+                        - ReadWrite
+                        type: string
+                    type: object
                   privileged:
                     description: |-
-                      Run container in privileged mode.
+                      privileged indicates whether to run container in privileged mode.
                       Processes in privileged containers are essentially equivalent to root on the host.
                       Defaults to false.
                       Note that this field cannot be set when spec.os.name is windows.
@@ -489,13 +569,13 @@ spec:
                     type: string
                   readOnlyRootFilesystem:
                     description: |-
-                      Whether this container has a read-only root filesystem.
+                      readOnlyRootFilesystem indicates whether this container has a read-only root filesystem.
                       Default is false.
                       Note that this field cannot be set when spec.os.name is windows.
                     type: boolean
                   runAsGroup:
                     description: |-
-                      The GID to run the entrypoint of the container process.
+                      runAsGroup is the GID to run the entrypoint of the container process.
                       Uses runtime default if unset.
                       May also be set in PodSecurityContext.  If set in both SecurityContext and
                       PodSecurityContext, the value specified in SecurityContext takes precedence.
@@ -504,7 +584,7 @@ spec:
                     type: integer
                   runAsNonRoot:
                     description: |-
-                      Indicates that the container must run as a non-root user.
+                      runAsNonRoot indicates that the container must run as a non-root user.
                       If true, the Kubelet will validate the image at runtime to ensure that it
                       does not run as UID 0 (root) and fail to start the container if it does.
                       If unset or false, no such validation will be performed.
@@ -513,7 +593,7 @@ spec:
                     type: boolean
                   runAsUser:
                     description: |-
-                      The UID to run the entrypoint of the container process.
+                      runAsUser is the UID to run the entrypoint of the container process.
                       Defaults to user specified in image metadata if unspecified.
                       May also be set in PodSecurityContext.  If set in both SecurityContext and
                       PodSecurityContext, the value specified in SecurityContext takes precedence.
@@ -522,32 +602,32 @@ spec:
                     type: integer
                   seLinuxOptions:
                     description: |-
-                      The SELinux context to be applied to the container.
+                      seLinuxOptions is the SELinux context to be applied to the container.
                       If unspecified, the container runtime will allocate a random SELinux context for each
                       container.  May also be set in PodSecurityContext.  If set in both SecurityContext and
                       PodSecurityContext, the value specified in SecurityContext takes precedence.
                       Note that this field cannot be set when spec.os.name is windows.
                     properties:
                       level:
-                        description: Level is SELinux level label that applies to
+                        description: level is SELinux level label that applies to
                           the container.
                         type: string
                       role:
-                        description: Role is a SELinux role label that applies to
+                        description: role is a SELinux role label that applies to
                           the container.
                         type: string
                       type:
-                        description: Type is a SELinux type label that applies to
+                        description: type is a SELinux type label that applies to
                           the container.
                         type: string
                       user:
-                        description: User is a SELinux user label that applies to
+                        description: user is a SELinux user label that applies to
                           the container.
                         type: string
                     type: object
                   seccompProfile:
                     description: |-
-                      The seccomp options to use by this container. If seccomp options are
+                      seccompProfile is the seccomp options to use by this container. If seccomp options are
                       provided at both the pod & container level, the container options
                       override the pod options.
                       Note that this field cannot be set when spec.os.name is windows.
@@ -559,6 +639,59 @@ spec:
                           Must be a descending path, relative to the kubelet's configured seccomp profile location.
                           Must be set if type is "Localhost". Must NOT be set for any other type.
                         type: string
+                      oci:
+                        description: |-
+                          oci specifies a seccomp profile stored as an artifact in an OCI registry.
+                          The container runtime merges the profile with a base profile, so the
+                          effective profile permits an operation only if both permit it.
+                          Must be set if type is "OCI". Must NOT be set for any other type.
+                          This is an alpha field and requires enabling the SecurityProfileOCI feature gate.
+                        properties:
+                          baseProfile:
+                            description: |-
+                              baseProfile optionally specifies the base profile that the container
+                              runtime merges with the OCI profile. The effective profile permits an
+                              operation only if both permit it. When omitted, the container runtime
+                              default profile is the base; a Localhost base profile takes its place.
+                            properties:
+                              localhostProfile:
+                                description: |-
+                                  localhostProfile indicates a base profile defined in a file on the node
+                                  should be used. The profile must be preconfigured on the node to work.
+                                  Must be a non-empty descending path, relative to the kubelet's configured seccomp profile location,
+                                  of at most 4096 characters.
+                                  Must be set if type is "Localhost". Must NOT be set for any other type.
+                                type: string
+                              type:
+                                description: |-
+                                  type indicates which kind of base profile will be applied.
+                                  Valid options are:
+
+                                  Localhost - a profile defined in a file on the node should be used.
+                                  RuntimeDefault - the container runtime default profile should be used.
+                                enum:
+                                - Localhost
+                                - RuntimeDefault
+                                minLength: 1
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          ref:
+                            description: |-
+                              ref is the OCI reference of the profile.
+                              It must be a digest-pinned reference in canonical form,
+                              registry/repository@<algorithm>:<digest>, with the registry spelled out
+                              (for example docker.io/library/profile, not profile or docker.io/profile).
+                              Tags are rejected. The digest algorithm must be sha256, sha384, or sha512.
+                              The maximum length is 1024 characters.
+                              Pull secrets are assembled in the same way as for the container image by
+                              looking up node credentials, service account image pull secrets, and pod spec image pull secrets.
+                            minLength: 1
+                            type: string
+                        required:
+                        - ref
+                        type: object
                       type:
                         description: |-
                           type indicates which kind of seccomp profile will be applied.
@@ -567,37 +700,41 @@ spec:
                           Localhost - a profile defined in a file on the node should be used.
                           RuntimeDefault - the container runtime default profile should be used.
                           Unconfined - no profile should be applied.
+                          OCI - a profile pulled from an OCI registry should be used, merged with a
+                          base profile (see oci.baseProfile). Privileged containers cannot use it,
+                          whether it is set on the container or inherited from the pod. This is an
+                          alpha value and requires enabling the SecurityProfileOCI feature gate.
                         type: string
                     required:
                     - type
                     type: object
                   windowsOptions:
                     description: |-
-                      The Windows specific settings applied to all containers.
+                      windowsOptions is the Windows specific settings applied to all containers.
                       If unspecified, the options from the PodSecurityContext will be used.
                       If set in both SecurityContext and PodSecurityContext, the value specified in SecurityContext takes precedence.
                       Note that this field cannot be set when spec.os.name is linux.
                     properties:
                       gmsaCredentialSpec:
                         description: |-
-                          GMSACredentialSpec is where the GMSA admission webhook
+                          gmsaCredentialSpec is where the GMSA admission webhook
                           (https://github.com/kubernetes-sigs/windows-gmsa) inlines the contents of the
                           GMSA credential spec named by the GMSACredentialSpecName field.
                         type: string
                       gmsaCredentialSpecName:
-                        description: GMSACredentialSpecName is the name of the GMSA
+                        description: gmsaCredentialSpecName is the name of the GMSA
                           credential spec to use.
                         type: string
                       hostProcess:
                         description: |-
-                          HostProcess determines if a container should be run as a 'Host Process' container.
+                          hostProcess determines if a container should be run as a 'Host Process' container.
                           All of a Pod's containers must have the same effective HostProcess value
                           (it is not allowed to have a mix of HostProcess containers and non-HostProcess containers).
                           In addition, if HostProcess is true then HostNetwork must also be set to true.
                         type: boolean
                       runAsUserName:
                         description: |-
-                          The UserName in Windows to run the entrypoint of the container process.
+                          runAsUserName is the UserName in Windows to run the entrypoint of the container process.
                           Defaults to the user specified in image metadata if unspecified.
                           May also be set in PodSecurityContext. If set in both SecurityContext and
                           PodSecurityContext, the value specified in SecurityContext takes precedence.
@@ -623,17 +760,17 @@ spec:
                   properties:
                     effect:
                       description: |-
-                        Effect indicates the taint effect to match. Empty means match all taint effects.
+                        effect indicates the taint effect to match. Empty means match all taint effects.
                         When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
                       type: string
                     key:
                       description: |-
-                        Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                        key is the taint key that the toleration applies to. Empty means match all taint keys.
                         If the key is empty, operator must be Exists; this combination means to match all values and all keys.
                       type: string
                     operator:
                       description: |-
-                        Operator represents a key's relationship to the value.
+                        operator represents a key's relationship to the value.
                         Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
                         Exists is equivalent to wildcard for value, so that a pod can
                         tolerate all taints of a particular category.
@@ -641,7 +778,7 @@ spec:
                       type: string
                     tolerationSeconds:
                       description: |-
-                        TolerationSeconds represents the period of time the toleration (which must be
+                        tolerationSeconds represents the period of time the toleration (which must be
                         of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
                         it is not set, which means tolerate the taint forever (do not evict). Zero and
                         negative values will be treated as 0 (evict immediately) by the system.
@@ -649,7 +786,7 @@ spec:
                       type: integer
                     value:
                       description: |-
-                        Value is the taint value the toleration matches to.
+                        value is the taint value the toleration matches to.
                         If the operator is Exists, the value should be empty, otherwise just a regular string.
                       type: string
                   type: object
