@@ -38,7 +38,7 @@ func Compile(policy cleanupv1.Policy, served *kinds.Snapshot) (*Matcher, field.E
 
 	narrowed := spec.OlderThan != "" || len(spec.Conditions) > 0
 	for _, included := range m.include {
-		c.checkIncluded(included, narrowed || included.narrows() || included.narrowedBy(m.exclude))
+		c.checkIncluded(included, narrowed || included.narrows() || included.narrowedBy(m.exclude, c.scope))
 	}
 	if len(c.refused) > 0 {
 		return nil, c.refused

@@ -41,10 +41,19 @@ func (c clause) all(test func(*filter) bool) bool {
 func (c clause) narrows() bool { return slices.ContainsFunc(c, (*filter).narrows) }
 
 // narrowedBy reports whether the exclusions keep some objects of each of the clause's kinds.
-func (c clause) narrowedBy(exclude []clause) bool {
-	return slices.ContainsFunc(exclude, clause.narrows) && !slices.ContainsFunc(c.kinds(), func(kind kinds.Kind) bool {
-		return !slices.ContainsFunc(exclude, func(excluded clause) bool { return excluded.narrows() && excluded.mayHaveKind(kind.GroupKind()) })
-	})
+func (c clause) narrowedBy(exclude []clause, scope string) bool {
+	for _, kind := range c.kinds() {
+		if !slices.ContainsFunc(exclude, func(excluded clause) bool { return excluded.reaches(kind, scope) }) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(exclude, clause.narrows)
+}
+
+// reaches reports whether an exclusion can cover any object of a kind. scope is the policy's namespace, if it has one.
+func (c clause) reaches(kind kinds.Kind, scope string) bool {
+	inAnyNamespace := scope == "" && (kind.Namespaced || kind.GroupKind() == kinds.Namespace.GroupKind())
+	return c.mayHaveKind(kind.GroupKind()) && (inAnyNamespace || c.hasNamespace(scope))
 }
 
 func (c clause) selectsNamespaces() bool {

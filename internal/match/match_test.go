@@ -31,9 +31,9 @@ func served() *kinds.Snapshot {
 		lists = append(lists, &metav1.APIResourceList{GroupVersion: groupVersion, APIResources: resources})
 	}
 	kind := func(name string, short ...string) metav1.APIResource {
-		return metav1.APIResource{Kind: name, Name: strings.ToLower(name) + "s", ShortNames: short, Namespaced: name != "Namespace", Verbs: []string{"list", "delete"}}
+		return metav1.APIResource{Kind: name, Name: strings.ToLower(name) + "s", ShortNames: short, Namespaced: name != "Namespace" && name != "Node", Verbs: []string{"list", "delete"}}
 	}
-	add("", "v1", kind("Pod", "po"), kind("Secret"), kind("Service"), kind("Namespace"), kind("Event"))
+	add("", "v1", kind("Pod", "po"), kind("Secret"), kind("Service"), kind("Namespace"), kind("Node"), kind("Event"))
 	add("apps", "v1", kind("Deployment", "deploy"))
 	add("events.k8s.io", "v1", kind("Event"))
 	add("serving.knative.dev", "v1", kind("Service"))
@@ -106,11 +106,8 @@ func TestSelectionsThatAreLikelyMistakesAreRefused(t *testing.T) {
 	pods := only("kinds: [Pod], names: [x]")
 	for spec, message := range map[string]string{
 		only("kinds: [Pod]"): `names: ["*"]`,
-		only("kinds: [Pod]") + "exclude: {any: [{resources: {kinds: [Secret]}}]}":                     "every object of these kinds",
-		only("kinds: [Pod]") + "exclude: {any: [{resources: {kinds: [Secret], names: [x]}}]}":         "every object of these kinds",
-		only("kinds: [Pod, Secret]") + "exclude: {any: [{resources: {kinds: [Secret], names: [x]}}]}": "every object of these kinds",
-		"match: {any: [{resources: {kinds: [Pod], names: [x]}}, {resources: {kinds: [Pod]}}]}":        "spec.match.any[1].resources: Forbidden",
-		"match: {any: [{resources: {kinds: [Pod]}}], all: [{resources: {names: [x]}}]}":               "not both",
+		"match: {any: [{resources: {kinds: [Pod], names: [x]}}, {resources: {kinds: [Pod]}}]}": "spec.match.any[1].resources: Forbidden",
+		"match: {any: [{resources: {kinds: [Pod]}}], all: [{resources: {names: [x]}}]}":        "not both",
 		"match: {}":                                               "spec.match: Required",
 		only("names: [x]"):                                        "kinds: Required",
 		only("kinds: ['*'], names: [x]"):                          "with no glob",
@@ -130,6 +127,32 @@ func TestSelectionsThatAreLikelyMistakesAreRefused(t *testing.T) {
 	} {
 		_, faults := compile(t, "shop", spec)
 		assert.ErrorContains(t, faults.ToAggregate(), message, spec)
+	}
+}
+
+func TestAnExclusionNarrowsOnlyWhatItCanCover(t *testing.T) {
+	for _, test := range []struct {
+		scope, kinds, exclude string
+		narrows               bool
+	}{
+		{kinds: "Pod", exclude: "{kinds: [Pod], names: [x]}", narrows: true},
+		{kinds: "Pod", exclude: "{kinds: [Secret]}"},
+		{kinds: "Pod", exclude: "{kinds: [Secret], names: [x]}"},
+		{kinds: "Pod, Secret", exclude: "{kinds: [Secret], names: [x]}"},
+		{kinds: "Pod, Secret", exclude: "{kinds: [Secret]}}, {resources: {kinds: [Pod], names: [x]}", narrows: true},
+		{kinds: "Pod, Namespace", exclude: "{namespaces: [shop]}", narrows: true},
+		{kinds: "Pod, Node", exclude: "{namespaces: [shop]}"},
+		{kinds: "Node", exclude: "{namespaceSelector: {matchLabels: {a: b}}}"},
+		{kinds: "Node", exclude: "{names: [x]}", narrows: true},
+		{scope: "shop", kinds: "Pod", exclude: "{namespaces: [other]}"},
+		{scope: "shop", kinds: "Pod", exclude: "{namespaces: ['s*'], names: [x]}", narrows: true},
+	} {
+		_, faults := compile(t, test.scope, only("kinds: ["+test.kinds+"]")+"exclude: {any: [{resources: "+test.exclude+"}]}")
+		if test.narrows {
+			assert.Empty(t, faults, "%+v", test)
+		} else {
+			assert.ErrorContains(t, faults.ToAggregate(), "every object of these kinds", "%+v", test)
+		}
 	}
 }
 
