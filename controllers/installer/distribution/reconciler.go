@@ -99,10 +99,19 @@ func (r *reconciler) reconcile(ctx context.Context, p *pass.Pass, d *installer.D
 func suspended(p *pass.Pass, d *installer.Distribution) (pass.Outcome, error) {
 	const message = "Copies are neither made, repaired nor withdrawn while spec.suspend is set."
 	p.EchoRun()
-	if !meta.IsStatusConditionTrue(d.Status.Conditions, shared.ConditionReady) {
+	if !wasReady(&d.Status) {
 		return pass.Outcome{}, status.Waiting(shared.ReasonSuspended, message)
 	}
 	return pass.Outcome{Reason: shared.ReasonSuspended, Message: message}, nil
+}
+
+// wasReady asks the last pass's counts if a missing admission policy has since overwritten its verdict.
+func wasReady(s *installer.DistributionStatus) bool {
+	ready := meta.FindStatusCondition(s.Conditions, shared.ConditionReady)
+	if ready != nil && ready.Reason == shared.ReasonAdmissionPolicyMissing {
+		return s.Copies > 0 && s.Synced == s.Copies && s.Held == nil && len(s.Failures)+len(s.MissingNamespaces) == 0
+	}
+	return meta.IsStatusConditionTrue(s.Conditions, shared.ConditionReady)
 }
 
 // judgeWithdrawal returns the copies that may be withdrawn, or why that has to wait.

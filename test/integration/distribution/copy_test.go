@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	installer "github.com/tenure-operator/tenure/apis/installer/v1alpha1"
@@ -169,4 +170,17 @@ func TestASuspendedDistributionChangesNothing(t *testing.T) {
 
 	s.edit(d, "spec: {suspend: false}")
 	s.awaitValue("a", "two")
+}
+
+// It is not parallel, because it takes a policy from the whole cluster.
+func TestASuspendedDistributionIsReadyAgainWhenAMissingPolicyIsBack(t *testing.T) {
+	s := newScene(t, "a")
+	d := s.ready("{targetNamespaces: [@-a], secrets: [{name: token}]}")
+	s.edit(d, "spec: {suspend: true}")
+	sb.AwaitReady(t, d)
+
+	sb.Kubectl(t, "delete", "validatingadmissionpolicybinding", "tenure-marks-ttl")
+	sb.AwaitCondition(t, d, shared.ConditionStalled, metav1.ConditionTrue, shared.ReasonAdmissionPolicyMissing)
+	sb.Kubectl(t, "apply", "--server-side", "--kustomize", "config/policy")
+	assert.Equal(t, shared.ReasonSuspended, sb.AwaitReady(t, d).Reason)
 }
