@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	k8sjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -84,7 +85,12 @@ func (j *job) covered(stored []byte, ignored []Path) bool {
 			Path{"metadata", field}.remove(body)
 		}
 	}
-	return tree.covers(body, scheme.Scheme.Recognizes(j.manifest.GVK))
+	return tree.covers(body, isBuiltIn(j.manifest.GVK))
+}
+
+// isBuiltIn reports whether Kubernetes itself defines a kind. The plugin adds Tenure's kinds to client-go's scheme.
+func isBuiltIn(kind schema.GroupVersionKind) bool {
+	return scheme.Scheme.Recognizes(kind) && !strings.HasSuffix(kind.Group, ".tenure.dev")
 }
 
 // unrecorded lists the parts of a manifest that are never among managed fields.
