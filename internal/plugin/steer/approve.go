@@ -85,12 +85,13 @@ func held(ctx context.Context, s *session.Session, resource shared.Resource, fro
 }
 
 func sampled(ctx context.Context, s *session.Session, served *kinds.Snapshot, hold *shared.Hold) (deletion.Proposal, error) {
-	doomed, errs := make([]*objects.Metadata, len(hold.Sample)), make([]error, len(hold.Sample))
-	interrupted := s.Limiter.Each(ctx, len(doomed), func(i int) {
-		kind, _ := served.Preferred(hold.Sample[i].GroupKind()) // Reading one that is not served fails.
-		doomed[i], errs[i] = objects.GetMetadata(ctx, s.User, objects.Named(kind.GroupVersionKind, hold.Sample[i].Namespace, hold.Sample[i].Name))
+	doomed := make([]*objects.Metadata, len(hold.Sample))
+	errs := s.Limiter.Try(ctx, hold.Sample, func(i int, ref shared.ObjectRef) (err error) {
+		kind, _ := served.Preferred(ref.GroupKind()) // Reading one that is not served fails.
+		doomed[i], err = objects.GetMetadata(ctx, s.User, objects.Named(kind.GroupVersionKind, ref.Namespace, ref.Name))
+		return err
 	})
-	return deletion.Proposal{Doomed: doomed, Scope: deletion.ExactSet}, errors.Join(interrupted, errors.Join(errs...))
+	return deletion.Proposal{Doomed: doomed, Scope: deletion.ExactSet}, errors.Join(errs...)
 }
 
 // requireWhole refuses a view that may lack what the operator will find. A count cannot vouch for a set.

@@ -11,11 +11,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/tenure-operator/tenure/internal/certs"
 	"github.com/tenure-operator/tenure/test/e2e/node"
-	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 )
 
 const nextConfig = `{apiVersion: installer.tenure.dev/v1alpha1, kind: AgentConfig, metadata: {name: next}, spec: {novelty: welcome}}`

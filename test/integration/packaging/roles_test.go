@@ -7,11 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/test/sandbox"
-	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 )
 
 func TestBuiltInRolesCoverEveryKindAndNoStatus(t *testing.T) {
