@@ -91,7 +91,7 @@ func (p *Planner) claims(ctx context.Context, refs []shared.ObjectRef) (map[shar
 	asked := sets.New(Selection(p.Track))
 	// A preview's spec may not be the stored one.
 	others = slices.DeleteFunc(slices.Clone(others), func(other sibling) bool { return other.Ref() == p.Track.Ref() })
-	for queue := append(others, p.tracksIn(p.Declared.names)...); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Concat(others, p.tracksIn(p.Declared.names)); len(queue) > 0; queue = queue[1:] {
 		other := queue[0]
 		if asked.Has(other.selection) || !namespaces.Has(other.GetNamespace()) {
 			continue

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/kinds"
@@ -60,7 +60,7 @@ func TestAnnotationAloneClaimsButDoesNotOwn(t *testing.T) {
 func TestLabelIsValidAndDistinctForLongNames(t *testing.T) {
 	a, b := track, track
 	a.Name, b.Name = strings.Repeat("a.", 126)+"a", strings.Repeat("a.", 126)+"b"
-	assert.Empty(t, validation.IsValidLabelValue(ownership.Label(a)))
+	assert.Empty(t, content.IsLabelValue(ownership.Label(a)))
 	assert.NotEqual(t, ownership.Label(a), ownership.Label(b))
 }
 

@@ -91,7 +91,7 @@ func checkCopiedKeys(path *field.Path, keys []string) field.ErrorList {
 		case key == installer.AllKeys:
 		case strings.HasPrefix(key, shared.MarkPrefix) && key != shared.KeepLabel:
 			faults = append(faults, field.Invalid(path.Index(i), key, "of Tenure's own marks only "+shared.KeepLabel+" can be copied: remove it"))
-		case len(validation.IsQualifiedName(strings.ToLower(key))) > 0:
+		case len(content.IsLabelKey(strings.ToLower(key))) > 0:
 			faults = append(faults, field.Invalid(path.Index(i), key, `give a whole key with no value, such as app.kubernetes.io/name, or "*"`))
 		}
 	}

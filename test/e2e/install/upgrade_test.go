@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
+	apiextensionsv1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/tenure-operator/tenure/internal/certs"
@@ -27,9 +27,9 @@ func nextChart(t *testing.T) string {
 	_, err := cluster.Exec(t.Context(), "", "tar", "-xzf", node.Artifact("CHART"), "-C", dir)
 	require.NoError(t, err)
 	path := filepath.Join(dir, "tenure/generated/installer/customresourcedefinition-agentconfigs.installer.tenure.dev.yaml")
-	var crd v1.CustomResourceDefinition
+	var crd apiextensionsv1.CustomResourceDefinition
 	require.NoError(t, yaml.Unmarshal([]byte(read(t, path)), &crd))
-	crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"].Properties["novelty"] = v1.JSONSchemaProps{Type: "string"}
+	crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"].Properties["novelty"] = apiextensionsv1.JSONSchemaProps{Type: "string"}
 	manifest, err := yaml.Marshal(map[string]any{"apiVersion": crd.APIVersion, "kind": crd.Kind, "metadata": crd.ObjectMeta, "spec": crd.Spec})
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(path, manifest, 0o600))

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	authorizationv1 "k8s.io/api/authorization/v1"
-	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
+	apiextensionsv1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -19,7 +19,7 @@ func TestBuiltInRolesCoverEveryKindAndNoStatus(t *testing.T) {
 	for _, role := range []string{"view", "edit", "admin"} {
 		sb.Kubectl(t, "create", "clusterrolebinding", "has-"+role, "--clusterrole="+role, "--user="+role)
 	}
-	var crds v1.CustomResourceDefinitionList
+	var crds apiextensionsv1.CustomResourceDefinitionList
 	require.NoError(t, sb.Client.List(t.Context(), &crds, client.HasLabels{shared.InstallationLabel}))
 	require.NotEmpty(t, crds.Items)
 
@@ -34,7 +34,7 @@ func TestBuiltInRolesCoverEveryKindAndNoStatus(t *testing.T) {
 			return review.Status.Allowed
 		}
 		for _, crd := range crds.Items {
-			namespaced := crd.Spec.Scope == v1.NamespaceScoped
+			namespaced := crd.Spec.Scope == apiextensionsv1.NamespaceScoped
 			assert.True(c, can("view", "list", crd.Name, ""), crd.Name)
 			assert.False(c, can("view", "patch", crd.Name, ""), crd.Name)
 			assert.Equal(c, namespaced, can("edit", "create", crd.Name, ""), crd.Name)
