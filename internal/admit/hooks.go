@@ -3,6 +3,7 @@ package admit
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -62,6 +63,10 @@ func (Validator[T]) ValidateDelete(context.Context, T) (admission.Warnings, erro
 func refuse(ctx context.Context, obj client.Object, faults field.ErrorList) error {
 	if len(faults) == 0 {
 		return nil
+	}
+	// A check that could not be made says nothing about the object, and a client does not retry what is invalid.
+	if slices.ContainsFunc(faults, func(fault *field.Error) bool { return fault.Type == field.ErrorTypeInternal }) {
+		return apierrors.NewInternalError(faults.ToAggregate())
 	}
 	request, _ := admission.RequestFromContext(ctx) // Without one the error only lacks the kind.
 	return apierrors.NewInvalid(schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}, obj.GetName(), faults)
