@@ -112,7 +112,9 @@ func (s *Sandbox) AuditLog(t testing.TB) string {
 func (r *Recording) Operator(t testing.TB) Requests {
 	t.Helper()
 	return r.All(t).Where(func(r Request) bool {
-		return r.User == OperatorUser && (r.Resource != "leases" || r.Namespace != Namespace)
+		// Leader election alone uses the core group's events.
+		election := r.Namespace == Namespace && (r.Resource == "leases" || r.Resource == "events" && strings.HasPrefix(r.URI, "/api/"))
+		return r.User == OperatorUser && !election
 	})
 }
 
