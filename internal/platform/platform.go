@@ -6,12 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/transport"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -37,6 +39,8 @@ type Options struct {
 	Concurrency int
 	// ProtectedNamespaces are treated like kube-system.
 	ProtectedNamespaces []string
+	// Fence, if set, holds back the controllers' writes while another process could be the leader.
+	Fence transport.WrapperFunc
 }
 
 // Platform is what a controller needs beyond its manager.
@@ -61,6 +65,9 @@ type Platform struct {
 // New returns a Platform whose watches last until ctx ends.
 func New(ctx context.Context, mgr manager.Manager, options Options) (*Platform, error) {
 	config, httpClient := mgr.GetConfig(), mgr.GetHTTPClient()
+	if options.Fence != nil {
+		httpClient = &http.Client{Transport: options.Fence(httpClient.Transport)}
+	}
 	discoveryClient, err := discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
 	if err != nil {
 		return nil, fmt.Errorf("making the discovery client: %w", err)
