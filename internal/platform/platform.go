@@ -9,13 +9,16 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/transport"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/tenure-operator/tenure/apis/shared"
@@ -117,9 +120,14 @@ func (p *Platform) followKinds(ctx context.Context) error {
 			p.Catalog.Nudge()
 		}
 	})
-	if err := errors.Join(p.Everything.Ensure(ctx, kinds.CRD.GroupKind()), p.Everything.Ensure(ctx, kinds.APIService.GroupKind())); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("following the cluster's kinds: %w", err)
-	}
+	// An error from here would end the process, and its admission with it. The poll fails only at shutdown.
+	_ = wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
+		err := errors.Join(p.Everything.Ensure(ctx, kinds.CRD.GroupKind()), p.Everything.Ensure(ctx, kinds.APIService.GroupKind()))
+		if err != nil && ctx.Err() == nil {
+			log.FromContext(ctx).Error(err, "Following the cluster's kinds failed")
+		}
+		return err == nil, nil
+	})
 	return p.Catalog.Start(ctx)
 }
 

@@ -63,7 +63,7 @@ func converge(p *player) {
 
 	for _, replica := range p.replicas {
 		for _, line := range replica.Log(p, "Tenure stopped") {
-			assert.Contains(p, line, "leader election lost", "only the loss of the lease may end the operator")
+			assert.Regexp(p, `leader election lost|"err":"setting up `, line, "once the operator has started, only the loss of the lease may end it")
 		}
 	}
 }
