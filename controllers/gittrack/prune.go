@@ -22,6 +22,8 @@ type judgement struct {
 	*gitplan.Prune
 
 	made time.Time
+	// base is the number of objects that it was measured against.
+	base int
 	// leftovers says of each object that was judged whether a mark of its own spared it.
 	leftovers map[types.UID]bool
 }
@@ -31,6 +33,10 @@ func (j *judgement) prune() *gitplan.Prune {
 		return &gitplan.Prune{}
 	}
 	return j.Prune
+}
+
+func (j *judgement) covers(state map[types.UID]bool) bool {
+	return j != nil && maps.Equal(j.leftovers, state)
 }
 
 func stateOf(leftovers []*objects.Metadata) map[types.UID]bool {
@@ -44,27 +50,38 @@ func stateOf(leftovers []*objects.Metadata) map[types.UID]bool {
 // judge brings the judgement up to date, and with it the number that the prune is measured against.
 func (w *work) judge(ctx context.Context, leftovers []*objects.Metadata) {
 	m, state := w.memory, stateOf(leftovers)
-	if m.judgement != nil && maps.Equal(m.judgement.leftovers, state) {
-		return
+	if !m.judgement.covers(state) {
+		m.judgement = &judgement{Prune: &gitplan.Prune{}, made: w.started, leftovers: state}
+		if len(leftovers) > 0 {
+			m.judgement.base = w.planner.PruneBase(leftovers)
+			m.judgement.Prune = w.planner.JudgePrune(ctx, leftovers, m.judgement.base)
+		}
 	}
-	m.judgement = &judgement{Prune: &gitplan.Prune{}, made: w.started, leftovers: state}
-	if len(leftovers) == 0 {
-		return
+	// The pass that made the judgement may have failed to write the status.
+	if !m.judgement.Settled() {
+		w.status.PruneBase = new(status.Int32(m.judgement.base))
 	}
-	base := w.planner.PruneBase(leftovers)
-	if m.judgement.Prune = w.planner.JudgePrune(ctx, leftovers, base); !m.judgement.Settled() {
-		w.status.PruneBase = new(status.Int32(base))
+}
+
+// reserveBase notes what a prune is to be measured against, if there may be one that this pass cannot judge.
+func (w *work) reserveBase(leftovers []*objects.Metadata, mayPrune bool) {
+	m := w.memory
+	switch {
+	case w.status.PruneBase != nil:
+	case len(w.unseen) > 0:
+		// The index lacks some of the track's objects, which the last pass has counted.
+		w.status.PruneBase = new(max(status.Int32(w.planner.PruneBase(nil)), w.status.ObjectsInSync-w.status.ObjectsIgnored))
+	case len(w.status.Kinds) == 0 && !m.discovered, // Leftovers may yet be discovered, of kinds that nothing watches.
+		!mayPrune && len(leftovers) > 0 && (!m.judgement.covers(stateOf(leftovers)) || !m.judgement.Settled()):
+		w.status.PruneBase = new(status.Int32(w.planner.PruneBase(nil)))
 	}
 }
 
 // prepare stores what must outlast a crash in the middle of applying: the kinds, and the size and the hold of
 // the prune as they are before new objects make it look smaller.
 func (w *work) prepare(ctx context.Context, mayPrune bool) error {
-	if len(w.status.Kinds) == 0 && w.status.PruneBase == nil && !w.memory.discovered {
-		// Leftovers may yet be discovered, of kinds that nothing watches.
-		w.status.PruneBase = new(status.Int32(w.planner.PruneBase(nil)))
-	}
 	leftovers := w.planner.Leftovers()
+	w.reserveBase(leftovers, mayPrune)
 	w.recordKinds(leftovers, gitplan.RecordedKinds(w.track))
 	if mayPrune {
 		w.judge(ctx, leftovers)
@@ -113,7 +130,7 @@ func (w *work) prune(ctx context.Context) error {
 		m.judgement.leftovers = stateOf(leftovers)
 		w.recordKinds(leftovers, sets.KeySet(w.unseen))
 	}
-	if m.judgement.Settled() {
+	if m.judgement.Settled() && len(w.unseen) == 0 {
 		w.status.PruneBase = nil
 	}
 	return nil

@@ -49,6 +49,16 @@ type Removal struct {
 	Standing *shared.Hold
 }
 
+// Base returns what a removal is measured against: the number stored when it came up, if any, so that objects
+// applied since do not make it look smaller.
+func Base(stored *int32, owned, unwanted int) int {
+	if stored == nil {
+		return owned
+	}
+	// More are unwanted than that if some were found only after it was stored.
+	return min(owned, max(int(*stored), unwanted))
+}
+
 // Propose says whether a prune or a withdrawal looks like a mistake.
 func (r *Run) Propose(ctx context.Context, removal Removal) Proposal {
 	reason := removal.tooMany()

@@ -115,12 +115,22 @@ func guardOriginal(ctx context.Context, cluster Cluster, ref shared.ObjectRef) e
 // results are for the unwanted copies that stay. It only reads. mine is session.Mine() from before any copy
 // of this plan was applied.
 func (p *Plan) Withdrawal(ctx context.Context, session *apply.Session, mine []*objects.Metadata) (deletion.Proposal, []deletion.Result) {
+	if p.Doubt != nil {
+		mine = nil
+	}
+	return session.Propose(ctx, deletion.Withdraw, p.removal(mine))
+}
+
+// WithdrawalBase returns the number of copies that a withdrawal is measured against.
+func (p *Plan) WithdrawalBase(mine []*objects.Metadata) int { return p.removal(mine).Owned }
+
+func (p *Plan) removal(mine []*objects.Metadata) deletion.Removal {
 	removal := deletion.Removal{MaxDeletions: p.distribution.Spec.MaxDeletions, Standing: p.distribution.Status.Held}
 	// What is declared stays, whether or not its source can be used.
 	declared := sets.New(Declared(p.distribution)...)
 	for _, obj := range mine {
 		active := p.Active.Has(obj.Namespace)
-		if p.Doubt != nil || !IsCopyKind(obj) || !active && !p.dropped(obj.Namespace) {
+		if !IsCopyKind(obj) || !active && !p.dropped(obj.Namespace) {
 			continue
 		}
 		removal.Owned++
@@ -128,7 +138,8 @@ func (p *Plan) Withdrawal(ctx context.Context, session *apply.Session, mine []*o
 			removal.Doomed = append(removal.Doomed, obj)
 		}
 	}
-	return session.Propose(ctx, deletion.Withdraw, removal)
+	removal.Owned = deletion.Base(p.distribution.Status.WithdrawalBase, removal.Owned, len(removal.Doomed))
+	return removal
 }
 
 // Withdraw deletes copies through the gate. Bindings go last, since the account's own rights may come from them.

@@ -50,12 +50,7 @@ func (p *Planner) Leftovers() []*objects.Metadata {
 // PruneBase returns the number of objects that a prune of leftovers is measured against. To be true it must
 // be taken, and stored in the status, before anything new is applied.
 func (p *Planner) PruneBase(leftovers []*objects.Metadata) int {
-	owned := len(p.Begin(true).Mine())
-	if stored := p.Track.TrackStatus().PruneBase; stored != nil {
-		// There are more leftovers than that if some were found only after it was stored.
-		return min(owned, max(int(*stored), len(leftovers)))
-	}
-	return owned
+	return deletion.Base(p.Track.TrackStatus().PruneBase, len(p.Begin(true).Mine()), len(leftovers))
 }
 
 // JudgePrune decides which of the leftovers go, and whether that needs approval.

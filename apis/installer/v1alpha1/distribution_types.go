@@ -162,6 +162,11 @@ type DistributionStatus struct {
 	// held describes a withdrawal that waits for approval.
 	// +optional
 	Held *shared.Hold `json:"held,omitempty"`
+
+	// withdrawalBase is how many copies there were when a withdrawal could not be judged. That withdrawal is
+	// measured against it, so that copies made since do not make it look smaller.
+	// +optional
+	WithdrawalBase *int32 `json:"withdrawalBase,omitempty"`
 }
 
 // Distribution keeps Secrets, ConfigMaps and RoleBindings in other namespaces.

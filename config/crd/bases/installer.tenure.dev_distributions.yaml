@@ -488,6 +488,12 @@ spec:
                   but for missing and terminating ones.
                 format: int32
                 type: integer
+              withdrawalBase:
+                description: |-
+                  withdrawalBase is how many copies there were when a withdrawal could not be judged. That withdrawal is
+                  measured against it, so that copies made since do not make it look smaller.
+                format: int32
+                type: integer
             type: object
         required:
         - spec

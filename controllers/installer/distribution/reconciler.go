@@ -75,8 +75,8 @@ func (r *reconciler) reconcile(ctx context.Context, p *pass.Pass, d *installer.D
 	session.ForgetOutside(plan.Active)
 	report := newReport(plan)
 	doomed, held := judgeWithdrawal(ctx, p, d, session, report)
-	if d.Status.Held != nil {
-		// A pass that is interrupted must leave the hold behind, since its copies make the withdrawal look smaller.
+	if d.Status.Held != nil || d.Status.WithdrawalBase != nil {
+		// A pass that is interrupted must leave these behind, since its copies make the withdrawal look smaller.
 		if err := p.Save(ctx); err != nil {
 			return pass.Outcome{}, err
 		}
@@ -116,14 +116,17 @@ func wasReady(s *installer.DistributionStatus) bool {
 
 // judgeWithdrawal returns the copies that may be withdrawn, or why that has to wait.
 func judgeWithdrawal(ctx context.Context, p *pass.Pass, d *installer.Distribution, session *apply.Session, report *report) ([]*objects.Metadata, error) {
-	if doubt := report.plan.Doubt; doubt != nil {
-		return nil, doubt // A standing hold stays as it is.
-	}
-	proposal, stopped := report.plan.Withdrawal(ctx, session, session.Mine())
+	mine := session.Mine()
+	proposal, stopped := report.plan.Withdrawal(ctx, session, mine)
 	report.withdrew(stopped)
-	if len(proposal.Doomed) == 0 && proposal.Reason != "" {
-		return nil, nil // It also stays while none of its copies can be read.
+	if unreadable := len(proposal.Doomed) == 0 && proposal.Reason != ""; unreadable || report.plan.Doubt != nil {
+		// No hold can be made, and a standing one stays as it is.
+		if d.Status.WithdrawalBase == nil && len(mine) > 0 {
+			d.Status.WithdrawalBase = new(status.Int32(report.plan.WithdrawalBase(mine)))
+		}
+		return nil, report.plan.Doubt
 	}
+	d.Status.WithdrawalBase = nil
 	if err := p.Release(ctx, &d.Status.Held, proposal); err != nil {
 		return nil, err
 	}

@@ -64,3 +64,20 @@ func TestAHoldOutlastsATimeWhenItsCopiesCannotBeRead(t *testing.T) {
 	assert.NotNil(t, d.Status.Held)
 	assertUntouched(t, old)
 }
+
+func TestCopiesMadeDuringADoubtDoNotMakeTheWithdrawalLookSmall(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "old", "new")
+	account := s.account("old", "new")
+	d := s.distribute("{serviceAccountName: distributor, targetNamespaces: [@-old], secrets: [{name: token}]}")
+	sb.AwaitReady(t, d)
+
+	// The account cannot tell what a selector matches.
+	s.edit(d, "spec: {targetNamespaces: [@-new], namespaceSelector: {matchLabels: {scene: none}}}")
+	s.awaitValue("new", "one")
+	account.Grant(t, "", listNamespaces)
+
+	awaitProblem(t, d, shared.ReasonHeld)
+	assert.Nil(t, d.Status.WithdrawalBase)
+	s.awaitValue("old", "one")
+}

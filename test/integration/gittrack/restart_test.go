@@ -141,3 +141,48 @@ func TestTheDefaultModeIsASettingThatLeavesStoredTracksAlone(t *testing.T) {
 	sb.Patch(t, old, "spec: {ownershipMode: null, suspend: true}")
 	assert.Equal(t, annotationMode, old.Spec.OwnershipMode)
 }
+
+const refusePruneBase = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: %[1]s}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: [gittrack.tenure.dev], apiVersions: ["*"], operations: [UPDATE], resources: [gittracks/status]}]}
+  validations: [{expression: "request.namespace != '%[1]s' || !has(object.status.pruneBase)"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: %[1]s}
+spec: {policyName: %[1]s, validationActions: [Deny]}
+`
+
+func TestAFailedStatusWriteDoesNotLetNewObjectsMakeAPruneLookSmall(t *testing.T) {
+	f := parallel(t, configMaps("app", 6), files{"other/c.yaml": configMap("unrelated", "1")})
+	track := f.synced(spec{SubPath: "app"})
+	f.track("sibling", spec{SubPath: "other", Suspend: true})
+	binding := sb.Apply(t, "", fmt.Sprintf(refusePruneBase, f.ns))[1]
+	sandbox.Eventually(t, func(c *assert.CollectT) {
+		patch := client.RawPatch(types.MergePatchType, []byte(`{"status": {"pruneBase": 1}}`))
+		assert.Error(c, sb.Client.Status().Patch(t.Context(), track.DeepCopy(), patch, client.DryRunAll))
+	})
+	recording := sb.Record(t)
+
+	// The sibling's broken file leaves the prune in doubt, so there is no hold to store yet.
+	replacement := files{"other/c.yaml": "kind: ["}
+	for i := range 6 {
+		replacement[fmt.Sprintf("app/new-%d.yaml", i)] = configMap(fmt.Sprint("new-", i), "1")
+	}
+	f.repo.Commit(gitserver.RemoveAll(), replacement)
+	sb.Patch(t, track, "metadata: {annotations: {tenure.dev/run: now}}")
+	sandbox.Eventually(t, func(c *assert.CollectT) {
+		refused := recording.Operator(t).In(f.ns).Where(func(r sandbox.Request) bool { return r.Code == http.StatusUnprocessableEntity })
+		assert.Greater(c, len(refused), 2, "a second pass has tried")
+	})
+	assert.Empty(t, f.objectWrites(recording))
+
+	sb.Delete(t, binding)
+	sb.AwaitExists(t, f.configMap("new-5"))
+	f.push(track, files{"other/c.yaml": configMap("unrelated", "1")})
+	f.awaitProblem(track, shared.ReasonHeld)
+	assert.EqualValues(t, 6, track.Status.Held.Count)
+}
