@@ -57,8 +57,8 @@ func (w *work) judge(ctx context.Context, leftovers []*objects.Metadata) {
 			m.judgement.Prune = w.planner.JudgePrune(ctx, leftovers, m.judgement.base)
 		}
 	}
-	// The pass that made the judgement may have failed to write the status.
-	if !m.judgement.Settled() {
+	// The pass that made the judgement may have failed to write the status. With a kind unseen, its count is too low.
+	if !m.judgement.Settled() && len(w.unseen) == 0 {
 		w.status.PruneBase = new(status.Int32(m.judgement.base))
 	}
 }

@@ -4,15 +4,18 @@ package distribution
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	installer "github.com/tenure-operator/tenure/apis/installer/v1alpha1"
 	"github.com/tenure-operator/tenure/apis/shared"
 	"github.com/tenure-operator/tenure/internal/apply"
+	"github.com/tenure-operator/tenure/internal/deletion"
 	"github.com/tenure-operator/tenure/internal/distribution"
 	"github.com/tenure-operator/tenure/internal/kinds"
 	"github.com/tenure-operator/tenure/internal/metrics"
@@ -119,14 +122,17 @@ func judgeWithdrawal(ctx context.Context, p *pass.Pass, d *installer.Distributio
 	mine := session.Mine()
 	proposal, stopped := report.plan.Withdrawal(ctx, session, mine)
 	report.withdrew(stopped)
-	if unreadable := len(proposal.Doomed) == 0 && proposal.Reason != ""; unreadable || report.plan.Doubt != nil {
-		// No hold can be made, and a standing one stays as it is.
-		if d.Status.WithdrawalBase == nil && len(mine) > 0 {
-			d.Status.WithdrawalBase = new(status.Int32(report.plan.WithdrawalBase(mine)))
-		}
-		return nil, report.plan.Doubt
+	doubt := report.plan.Doubt
+	undecided := doubt != nil || slices.ContainsFunc(stopped, func(stop deletion.Result) bool { return stop.Verdict == deletion.Failed })
+	if undecided && len(mine) > 0 {
+		base := status.Int32(report.plan.WithdrawalBase(mine))
+		d.Status.WithdrawalBase = new(min(base, ptr.Deref(d.Status.WithdrawalBase, base)))
+	} else {
+		d.Status.WithdrawalBase = nil
 	}
-	d.Status.WithdrawalBase = nil
+	if doubt != nil || len(proposal.Doomed) == 0 && proposal.Reason != "" {
+		return nil, doubt // A standing hold stays as it is, also while none of its copies can be read.
+	}
 	if err := p.Release(ctx, &d.Status.Held, proposal); err != nil {
 		return nil, err
 	}

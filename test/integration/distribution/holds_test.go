@@ -81,3 +81,24 @@ func TestCopiesMadeDuringADoubtDoNotMakeTheWithdrawalLookSmall(t *testing.T) {
 	assert.Nil(t, d.Status.WithdrawalBase)
 	s.awaitValue("old", "one")
 }
+
+// It is not parallel, because only a restart makes the operator read the copies again.
+func TestTheBaseOutlastsAnApprovalOfTheCopiesThatCanBeRead(t *testing.T) {
+	s := newScene(t, "old", "hidden", "new")
+	account := s.account("old", "new")
+	revoke := account.Grant(t, s.name("hidden"), writeSecrets)
+	d := s.ready("{serviceAccountName: distributor, targetNamespaces: [@-old, @-hidden], secrets: [{name: token}]}")
+	revoke()
+	sb.Manager.Stop(t)
+	sb.Manager.Start(t)
+	awaitProblem(t, d, shared.ReasonForbidden)
+
+	s.edit(d, "spec: {targetNamespaces: [@-new]}")
+	awaitProblem(t, d, shared.ReasonHeld)
+	require.EqualValues(t, 1, d.Status.Held.Count)
+	approve(t, d)
+	sb.AwaitGone(t, s.secret("old"))
+
+	sb.Await(t, d, func() bool { return d.Status.Held == nil })
+	assert.Equal(t, new(int32(2)), d.Status.WithdrawalBase, "the copy that cannot be read is still to be judged")
+}
