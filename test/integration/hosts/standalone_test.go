@@ -114,7 +114,8 @@ func TestDeletionTakesTheSecretBeforeTheFinalizer(t *testing.T) {
 	sandbox.Eventually(t, func(c *assert.CollectT) {
 		var order []string
 		for _, request := range recording.Operator(t).In(config.Namespace).Verb("delete", "patch") {
-			if request.Code == http.StatusOK {
+			// The config's end cancels the pass, which may then not wait for the answer to its last patch.
+			if request.Code == http.StatusOK || request.Code == http.StatusGatewayTimeout {
 				order = append(order, request.Verb+" "+request.Resource)
 			}
 		}
