@@ -29,6 +29,7 @@ func TestARunningManager(t *testing.T) {
 	})
 
 	t.Run("serves metrics only to those who may read them", func(t *testing.T) {
+		sb.Manager.Metrics(t) // Readiness does not wait for this server.
 		stranger, reader := sb.ServiceAccount(t, ns, "stranger"), sb.ServiceAccount(t, ns, "reader")
 		reader.Grant(t, "", rbacv1.PolicyRule{Verbs: []string{"get"}, NonResourceURLs: []string{"/metrics"}})
 		scrape := func(token string) reply {
