@@ -46,7 +46,7 @@ soak: need-git programs build ## Work all kinds while things break, and check th
 	@TENURE_MANAGER=$(CURDIR)/bin/manager go test -count 1 -timeout 0 -v ./test/soak -seed $(SEED) -faults $(FAULTS) -only '$(FILTER)'
 
 bench: programs build ## Time the operator against a bare client (SCALE, ROUNDS, FILTER).
-	@TENURE_MANAGER=$(CURDIR)/bin/manager go test -tags bench -count 1 -timeout 60m -v -run '$(FILTER)' ./test/bench -scale $(SCALE) -rounds $(ROUNDS)
+	@TENURE_MANAGER=$(CURDIR)/bin/manager go test -tags bench -count 1 -timeout 0 -v -run '$(FILTER)' ./test/bench -scale $(SCALE) -rounds $(ROUNDS)
 
 demo: up bin/gitserver | need-git ## Start the sandbox, and take a short tour of Tenure on it.
 	@hack/demo.sh

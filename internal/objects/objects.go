@@ -2,6 +2,7 @@
 package objects
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -15,7 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-const pageSize = 500
+// Each page costs the API server's cache a walk over all that is left, so the pages of a long list grow.
+const firstPage, largestPage = 500, 5000
 
 // Metadata is an object without its body. Those from this package always know their kind.
 type Metadata = metav1.PartialObjectMetadata
@@ -68,7 +70,7 @@ func ListMetadata(ctx context.Context, reader client.Reader, gvk schema.GroupVer
 	})
 }
 
-// List yields a kind's whole objects, holding one page at a time. An error ends the list.
+// List yields a kind's whole objects, holding one page at a time: give a client.Limit. An error ends the list.
 func List(ctx context.Context, reader client.Reader, gvk schema.GroupVersionKind, opts ...client.ListOption) iter.Seq2[*unstructured.Unstructured, error] {
 	return paged[unstructured.Unstructured](ctx, reader, gvk, opts, func() (client.ObjectList, *[]unstructured.Unstructured) {
 		page := &unstructured.UnstructuredList{}
@@ -94,8 +96,10 @@ func paged[T any, P pointerTo[T]](ctx context.Context, reader client.Reader, gvk
 	opts []client.ListOption, newPage func() (client.ObjectList, *[]T),
 ) iter.Seq2[P, error] {
 	return func(yield func(P, error) bool) {
-		options := (&client.ListOptions{Limit: pageSize}).ApplyOptions(opts)
+		options := new(client.ListOptions).ApplyOptions(opts)
+		fixed, seen := options.Limit, 0
 		for {
+			options.Limit = cmp.Or(fixed, int64(min(max(seen/2, firstPage), largestPage)))
 			page, items := newPage()
 			page.GetObjectKind().SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
 			err := reader.List(ctx, page, options)
@@ -107,6 +111,7 @@ func paged[T any, P pointerTo[T]](ctx context.Context, reader client.Reader, gvk
 				yield(nil, err)
 				return
 			}
+			seen += len(*items)
 			for i := range *items {
 				item := P(&(*items)[i])
 				item.GetObjectKind().SetGroupVersionKind(gvk)
