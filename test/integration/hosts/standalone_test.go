@@ -112,14 +112,13 @@ func TestDeletionTakesTheSecretBeforeTheFinalizer(t *testing.T) {
 	assertNoSecret(t, config.Namespace)
 
 	sandbox.Eventually(t, func(c *assert.CollectT) {
-		var order []string
-		for _, request := range recording.Operator(t).In(config.Namespace).Verb("delete", "patch") {
-			// The config's end cancels the pass, which may then not wait for the answer to its last patch.
-			if request.Code == http.StatusOK || request.Code == http.StatusGatewayTimeout {
-				order = append(order, request.Verb+" "+request.Resource)
-			}
-		}
-		assert.Equal(c, []string{"delete secrets", "patch k8sinstallerconfigs"}, order)
+		// Only the first patch counts: a pass from a stale cache may repeat it, and the config's end may cut it short.
+		requests := recording.Operator(t).In(config.Namespace)
+		deletes, patches := requests.Verb("delete").Resource("secrets"), requests.Verb("patch").Resource("k8sinstallerconfigs")
+		require.NotEmpty(c, deletes)
+		require.NotEmpty(c, patches)
+		assert.EqualValues(c, http.StatusOK, deletes[0].Code)
+		assert.True(c, deletes[0].Received.Before(patches[0].Received))
 	})
 }
 
