@@ -3,7 +3,9 @@ package sandbox
 import (
 	"context"
 	"io"
+	"math/rand/v2"
 	"net"
+	"strconv"
 	"sync"
 )
 
@@ -18,7 +20,7 @@ type service struct {
 }
 
 func listen(ctx context.Context, backends func() []string) (*service, error) {
-	listener, err := listenOnLoopback(ctx)
+	listener, err := listenOnLoopback(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -75,24 +77,27 @@ func (s *service) hangUp(address string) {
 	}
 }
 
-func listenOnLoopback(ctx context.Context) (net.Listener, error) {
-	return new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(loopback, "0"))
+func listenOnLoopback(ctx context.Context, port int) (net.Listener, error) {
+	return new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(loopback, strconv.Itoa(port)))
 }
 
 func port(listener net.Listener) int {
 	return listener.Addr().(*net.TCPAddr).Port //nolint:forcetypeassert // Every listener here is TCP.
 }
 
-// freeAddresses returns distinct loopback addresses on which nothing listens.
-func freeAddresses(ctx context.Context, count int) ([]string, error) {
-	addresses := make([]string, count)
-	for i := range addresses {
-		listener, err := listenOnLoopback(ctx)
-		if err != nil {
-			return nil, err
+// freeAddresses returns distinct loopback addresses on which nothing listens. Their ports are below those that the
+// kernel hands out, or another test's server could be given one before the caller binds it.
+func freeAddresses(ctx context.Context, count int) (addresses []string, err error) {
+	const lowest, firstEphemeral, tries = 10_000, 32_768, 100
+	for range tries {
+		var listener net.Listener
+		if listener, err = listenOnLoopback(ctx, lowest+rand.IntN(firstEphemeral-lowest)); err != nil {
+			continue
 		}
 		defer listener.Close() // Not before the rest are chosen, or a port could come twice.
-		addresses[i] = listener.Addr().String()
+		if addresses = append(addresses, listener.Addr().String()); len(addresses) == count {
+			return addresses, nil
+		}
 	}
-	return addresses, nil
+	return nil, err
 }
